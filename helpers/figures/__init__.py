@@ -1,0 +1,1 @@
+"""Figures and typeset arithmetic. They depend on the calculations, never the reverse."""
