@@ -1,0 +1,38 @@
+title: Reading Feature Importance
+author: the tree-importance-book authors
+copyright: "2026"
+
+# Anything outside _toc.yml stays unpublished.
+only_build_toc_files: true
+exclude_patterns: [".*", venv, _build, "**.ipynb_checkpoints"]
+
+# Pages show the stored outputs. nbval is what keeps those true.
+execute:
+  execute_notebooks: "off"
+
+parse:
+  myst_enable_extensions: [dollarmath]
+
+latex:
+  use_jupyterbook_latex: false
+
+sphinx:
+  config:
+    # Jupyter Book's own list, less sphinx_thebe (which throws a script error on every page) and
+    # what the book does not use, plus a copy of MathJax so that pages need no network.
+    extensions:
+      - myst_nb
+      - jupyter_book
+      - sphinx_comments  # idle, but Jupyter Book passes it a setting
+      - sphinx_copybutton
+      - sphinx_external_toc
+      - sphinx_book_theme
+      - sphinx-mathjax-offline
+    language: en
+    myst_heading_anchors: 3
+    html_static_path: [book/_static]
+    html_css_files: [treebook.css]
+    html_theme_options:
+      home_page_in_toc: true
+      navbar_persistent: []  # or the page shows two search bars
+      search_bar_text: Search this book

@@ -1,0 +1,5 @@
+import sys
+
+from treebook.cli import main
+
+sys.exit(main())

@@ -1,0 +1,66 @@
+"""Read the command line, and report problems without a traceback."""
+
+import argparse
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+
+from treebook.build import build
+from treebook.sources import copy_book, find_book
+
+
+def _path(text: str) -> Path:
+    return Path(text).expanduser()  # Windows shells leave ~ as it is
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(prog="treebook", description="Build or copy the book.")
+    commands = parser.add_subparsers(dest="command", required=True)
+    command = commands.add_parser(
+        "build",
+        help="build the site",
+        description="Build the book that the current folder belongs to, or else the installed one.",
+    )
+    command.add_argument(
+        "--out", type=_path, metavar="DIR", help="where the site goes (default: _build/html)"
+    )
+    command = commands.add_parser("new", help="copy the notebooks and pages, to run or adapt")
+    command.add_argument("folder", type=_path, metavar="DIR", help="a new or empty folder")
+    command = commands.add_parser("refresh", help="run notebooks and store their outputs")
+    command.add_argument(
+        "notebooks", type=_path, nargs="*", metavar="NOTEBOOK", help="default: every chapter"
+    )
+    return parser
+
+
+def _run(arguments: argparse.Namespace) -> None:
+    book = find_book(Path.cwd())
+    if arguments.command == "build":
+        index = build(book, arguments.out or (book or Path.cwd()) / "_build" / "html")
+        print(f"The book is at {index}\nOpen it in a browser: {index.as_uri()}")
+    elif arguments.command == "new":
+        copy_book(arguments.folder)
+        print(f"Copied the book to {arguments.folder}. There, run: jupyter lab, or treebook build")
+    else:
+        from treebook.refresh import refresh  # slow to import, and only this command needs it
+
+        notebooks = arguments.notebooks or (book and sorted(book.glob("notebooks/*.ipynb")))
+        if not notebooks:
+            raise ValueError("No notebooks found. Run this in a book folder, or name a notebook.")
+        for notebook in notebooks:
+            refresh(notebook)
+            print(f"Refreshed {notebook.name}")
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    arguments = _parser().parse_args(argv)
+    if hasattr(sys.stdout, "reconfigure"):  # a folder's name may not fit the console's encoding
+        sys.stdout.reconfigure(errors="backslashreplace")
+    try:
+        _run(arguments)
+    except (ValueError, OSError) as error:
+        print(f"treebook: {error}", file=sys.stderr)
+        return 1
+    except KeyboardInterrupt:
+        return 130
+    return 0

@@ -1,0 +1,47 @@
+"""Run a notebook from top to bottom and store its outputs."""
+
+from pathlib import Path
+
+import nbformat
+from jupyter_client.kernelspec import KernelSpecManager
+from jupyter_client.manager import AsyncKernelManager
+from nbclient import NotebookClient
+from nbclient.exceptions import CellExecutionError, DeadKernelError
+
+
+def run_notebook(path: Path) -> nbformat.NotebookNode:
+    """The notebook with fresh outputs, from a kernel of this very Python."""
+    try:
+        notebook: nbformat.NotebookNode = nbformat.reads(path.read_text(encoding="utf-8-sig"), 4)
+    except (ValueError, AttributeError, nbformat.ValidationError) as error:
+        raise ValueError(f"{path} is not a readable notebook: {error}") from error
+    # With no folders to search, a "python3" kernel registered elsewhere cannot take over.
+    kernel = AsyncKernelManager(kernel_spec_manager=KernelSpecManager(kernel_dirs=[]))
+    client = NotebookClient(
+        notebook,
+        kernel,
+        record_timing=False,
+        coalesce_streams=True,
+        extra_arguments=["--log-level=ERROR"],
+    )
+    try:
+        client.execute(cwd=str(path.resolve().parent), cleanup_kc=True)
+    except CellExecutionError as error:
+        raise ValueError(
+            f"{path.name} was not changed, because cell [{client.code_cells_executed}] "
+            f"raised {error.ename}: {error.evalue}"
+        ) from error
+    except DeadKernelError as error:
+        raise ValueError(f"{path.name} was not changed, because its kernel died.") from error
+    return notebook
+
+
+def refresh(path: Path) -> None:
+    """Store fresh outputs in the notebook at `path`. If a cell fails, the file stays as it was."""
+    import matplotlib.font_manager  # noqa: F401 (its first-use message must not become an output)
+
+    notebook = run_notebook(path)
+    notebook.metadata.language_info.pop("version", None)  # it would change with each machine
+    draft = path.with_name(f".{path.name}.new")
+    draft.write_text(nbformat.writes(notebook) + "\n", encoding="utf-8", newline="\n")
+    draft.replace(path)
