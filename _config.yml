@@ -32,6 +32,9 @@ sphinx:
     myst_heading_anchors: 3
     html_static_path: [book/_static]
     html_css_files: [treebook.css]
+    html_context:
+      default_mode: auto  # unset, the theme logs an error on every page
+    html_show_search_summary: false  # summaries are fetched, which browsers forbid from file://
     html_theme_options:
       home_page_in_toc: true
       navbar_persistent: []  # or the page shows two search bars

@@ -14,11 +14,14 @@ def read_cells(file: Path) -> pd.DataFrame:
     first_line = text.lstrip().partition("\n")[0]
     separator = max(",;\t", key=first_line.count)
     # pandas pads a short row without a word, which would turn a damaged line into missing values.
-    reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True)
+    reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True, strict=True)
+    rows, line = {}, 1
     try:
-        rows = {reader.line_num: [cell.strip() for cell in row] for row in reader}
+        for row in reader:
+            rows[line] = [cell.strip() for cell in row]
+            line = reader.line_num + 1
     except csv.Error as error:
-        raise ValueError(f"{file.name}, line {reader.line_num}: {error}.") from error
+        raise ValueError(f"{file.name}, line {line}: {error}. Check its quotes.") from error
     rows = {line: row for line, row in rows.items() if any(row)}
     if len(rows) < 2:
         raise ValueError(f"{file.name} has no rows of data.")

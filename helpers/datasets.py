@@ -75,8 +75,6 @@ def _column(cells: pd.DataFrame, name: str, file: Path) -> pd.Series:
         wrong = ~(values.abs() < float("inf")) & ~text.isin(["", "NA", "NaN"])
         expected = "a plain number with a decimal point (7.25), or an empty cell"
     if wrong.any():
-        line = wrong.idxmax()
-        raise ValueError(
-            f"{file.name}, line {line}: {name} is {text.loc[line]!r}; expected {expected}."
-        )
+        line, found = next(iter(text[wrong].items()))
+        raise ValueError(f"{file.name}, line {line}: {name} is {found!r}; expected {expected}.")
     return values.rename(name).reset_index(drop=True)

@@ -4,6 +4,8 @@ from base64 import b64encode
 from dataclasses import dataclass
 from html import escape
 
+PAGE_WIDTH, PHONE_WIDTH = 690, 340  # pixels in the site's text column
+
 
 @dataclass(frozen=True, repr=False)
 class Picture:
@@ -20,8 +22,9 @@ class Picture:
     def _repr_html_(self) -> str:
         # JupyterLab refuses bare SVG in an untrusted notebook, but it shows an <img>.
         data = b64encode(self.svg.encode("utf-8")).decode("ascii")
+        wide = " wide" if self.min_width > PHONE_WIDTH else ""
         return (
-            '<div class="picture" style="overflow-x: auto">'
+            f'<div class="picture{wide}" style="overflow-x: auto">'
             f'<img src="data:image/svg+xml;base64,{data}" alt="{escape(self.alt)}" '
             f'width="{self.width}" style="max-width: 100%; min-width: {self.min_width}px">'
             "</div>"

@@ -12,7 +12,17 @@ import numpy as np
 import pandas as pd
 
 from helpers.figures.picture import Picture
-from helpers.figures.style import FONTS, GREY, INK, colours, ems, number, printable, wrap
+from helpers.figures.style import (
+    BOOK_COLOURS,
+    FONTS,
+    GREY,
+    INK,
+    colours,
+    ems,
+    number,
+    printable,
+    wrap,
+)
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -36,9 +46,9 @@ def plot_bars(values: "pd.Series[float]", title: str, xlabel: str = "share") -> 
         raise TypeError(f"plot_bars takes a pandas Series, got {type(values).__name__}.")
     numbers = _numbers(values).iloc[:, 0]
     labels = [printable(name) for name in values.index]
-    colour = colours(values.index)
+    fills = [BOOK_COLOURS.get(name, GREY) for name in values.index]
     with _axes(title, 24 * len(values) + 8, left=_room(labels)) as ax:
-        bars = ax.barh(range(len(values)), numbers, color=[colour[name] for name in values.index])
+        bars = ax.barh(range(len(values)), numbers, color=fills)
         ax.bar_label(bars, [f"{value:z.3f}" for value in numbers], padding=3)
         ax.set_yticks(range(len(values)), labels)
         ax.margins(x=0.25)
@@ -105,12 +115,12 @@ def plot_spread(
     """A strip of dots for each column, a dot per run. `mark` is a label and a value to rule."""
     runs = _numbers(runs)
     labels = [printable(name) for name in runs]
-    colour = colours(runs.columns)
     # Equal values are fanned out in a fixed pattern, so that they do not hide each other.
     fan = (np.arange(len(runs)) * 0.618034 + 0.5) % 1 * 0.6 - 0.3
     with _axes(title, 40 * len(labels) + 24, left=_room(labels)) as ax:
         for row, (name, values) in enumerate(runs.items()):
-            ax.plot(values, row + fan, "o", color=colour[name], ms=3.5, mec=INK, mew=0.2, alpha=0.7)
+            colour = BOOK_COLOURS.get(str(name), GREY)
+            ax.plot(values, row + fan, "o", color=colour, ms=3.5, mec=INK, mew=0.2, alpha=0.7)
         ax.set_yticks(range(len(labels)), labels)
         ax.set(xlabel=printable(xlabel), ylim=(len(labels) - 0.5, -0.9 if mark else -0.5))
         facts = [f"{name} from {v.min():z.3f} to {v.max():z.3f}" for name, v in runs.items()]

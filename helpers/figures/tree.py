@@ -7,12 +7,11 @@ import numpy as np
 
 from helpers._checks import fitted_tree, names_of_features, require_feature, require_whole_number
 from helpers.figures.boxes import Box, paint
-from helpers.figures.picture import Picture
+from helpers.figures.picture import PAGE_WIDTH, PHONE_WIDTH, Picture
 from helpers.figures.style import colours, printable, tint
 from helpers.figures.tree_text import TreeText, ValueNames
 from helpers.splits import LEAF
 
-PAGE_WIDTH = 760  # pixels in the site's text column
 READABLE_DEPTH, READABLE_BOXES = 5, 31
 MOST_BOXES = 1000
 
@@ -57,7 +56,9 @@ def draw_tree(
     if tree.node_count > 1:
         shape += f" The root splits on {printable(names[tree.feature[0]])}."
     alt = " ".join([f"{title}. {shape}" if title else shape, *notes])
-    return Picture(svg, alt, width, min_width=round(0.7 * width))
+    # A tree may shrink to fit a phone. If it has to scroll anyway, its text stays larger.
+    scale = 0.7 if 0.7 * width <= PHONE_WIDTH else 0.82
+    return Picture(svg, alt, width, min_width=round(scale * width))
 
 
 def _last_depth(depths: np.ndarray, max_depth: int | None) -> int:

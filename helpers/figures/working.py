@@ -65,13 +65,14 @@ def show_working(
         decrease = products[0] - products[1] - products[2]
         total += decrease
         sum_ = f"{terms[0]} - ({terms[1]} + {terms[2]})"
-        lines.append((f"node {split['node']}:", sum_, number(decrease, shown)))
+        lines.append((f"#{split['node']}:", sum_, number(decrease, shown)))
 
     label = f"importance of {printable(feature)}" + ("" if lines else " (no splits)")
     result = number(total, shown)
     text = [f"{node} {sum_} = {value}" for node, sum_, value in lines] + [f"{label} = {result}"]
+    # No macros here, not even a control space: MathJax refuses to expand one in a long formula.
     latex = [
-        rf"\text{{{node} }} {sum_} &= {value}".replace("×", r"\times")
+        rf"{_as_latex(node + ' ')} {sum_} &= {value}".replace("×", r"\times")
         for node, sum_, value in lines
     ]
     latex.append(rf"{_as_latex(label)} &= \mathbf{{{result}}}")
