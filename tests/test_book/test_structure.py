@@ -1,0 +1,49 @@
+"""What every chapter and reference page must have."""
+
+import base64
+import inspect
+import re
+from pathlib import Path
+
+import nbformat
+import pytest
+
+import helpers
+
+ROOT = Path(__file__).parents[2]
+
+
+@pytest.mark.parametrize("path", sorted(ROOT.glob("notebooks/*.ipynb")), ids=lambda path: path.stem)
+class TestChapter:
+    def test_it_is_in_the_contents(self, path):
+        assert f"notebooks/{path.stem}\n" in (ROOT / "_toc.yml").read_text(encoding="utf-8")
+
+    def test_it_ran_once_from_the_top_without_warnings(self, path):
+        code = [cell for cell in nbformat.read(path, 4).cells if cell.cell_type == "code"]
+        assert [cell.execution_count for cell in code] == list(range(1, len(code) + 1))
+        assert not [o for cell in code for o in cell.outputs if o.get("name") == "stderr"]
+
+    def test_it_ends_with_a_summary_and_exercises_with_folded_solutions(self, path):
+        cells = nbformat.read(path, 4).cells
+        text = "\n".join(cell.source for cell in cells if cell.cell_type == "markdown")
+        assert re.findall("^## (.*)", text, re.MULTILINE)[-2:] == ["Summary", "Exercises"]
+        solutions = [i for i, c in enumerate(cells) if "solution" in c.metadata.get("tags", [])]
+        assert len(solutions) == text.count("### Exercise ") >= 3
+        for i in solutions:
+            assert "<details>" in cells[i - 1].source
+            assert cells[i].outputs and cells[i].metadata.jupyter.source_hidden
+            assert cells[i + 1].source.startswith("</details>")
+
+
+@pytest.mark.parametrize("name", helpers.__all__)
+def test_the_reference_gives_each_public_signature(name):
+    signature = inspect.signature(getattr(helpers, name))
+    bare = [p.replace(annotation=p.empty) for p in signature.parameters.values()]
+    reference = (ROOT / "book" / "helpers.md").read_text(encoding="utf-8")
+    assert f"`{name}{inspect.Signature(bare)}`" in reference
+
+
+def test_the_readmes_picture_is_the_books():
+    svg = (ROOT / "docs" / "fare-passes-sex.svg").read_text(encoding="utf-8")
+    chapter = (ROOT / "notebooks" / "05-discussion.ipynb").read_text(encoding="utf-8")
+    assert base64.b64encode(svg.encode()).decode() in chapter

@@ -1,0 +1,82 @@
+import nbformat
+import pytest
+from nbformat.v4 import new_code_cell, new_notebook
+
+from treebook.cli import main
+
+
+def test_new_copies_the_book_and_nothing_else(tmp_path, root):
+    target = tmp_path / "私の 本"
+    assert main(["new", str(target)]) == 0
+    names = {path.name for path in target.iterdir()}
+    assert names == {"_config.yml", "_toc.yml", "book", "notebooks", "LICENSE"}
+    chapter = "notebooks/01-gini.ipynb"
+    assert (target / chapter).read_bytes() == (root / chapter).read_bytes()
+
+
+@pytest.mark.parametrize("command", [["new"], ["build", "--out"]])
+@pytest.mark.parametrize("target", [".", "index.html"])
+def test_nothing_of_the_users_is_overwritten(tmp_path, capsys, command, target):
+    (tmp_path / "index.html").write_text("mine", encoding="utf-8")
+    assert main([*command, str(tmp_path / target)]) == 1
+    assert "already exists" in capsys.readouterr().err
+    assert [path.read_text(encoding="utf-8") for path in tmp_path.iterdir()] == ["mine"]
+
+
+def test_rebuilding(tmp_path, small_book, monkeypatch, capsys):
+    book = small_book(tmp_path / "my book")
+    site, toc = book / "_build" / "html", book / "_toc.yml"
+    (book / "secret.md").write_text("# Not in the contents\n", encoding="utf-8")
+    monkeypatch.chdir(book / "book")
+    assert main(["build"]) == 0
+    assert str((site / "index.html").resolve()) in capsys.readouterr().out
+    assert not list(site.rglob("secret*"))
+
+    # A page that leaves the book leaves the site, and a file that a person added stays.
+    (site / "CNAME").write_text("mine", encoding="utf-8")
+    toc.write_text("format: jb-book\nroot: secret\n", encoding="utf-8")
+    assert main(["build"]) == 0
+    assert not (site / "page.html").exists()
+    assert (site / "CNAME").exists()
+
+    # A warning fails the build and leaves the last good site.
+    good = (site / "secret.html").read_bytes()
+    (book / "secret.md").write_text("# Changed\n\n[broken](nowhere.md)\n", encoding="utf-8")
+    assert main(["build"]) == 1
+    assert "nowhere.md" in capsys.readouterr().err
+    assert (site / "secret.html").read_bytes() == good
+
+
+def test_a_broken_table_of_contents_gets_no_traceback(tmp_path, small_book, monkeypatch, capsys):
+    monkeypatch.chdir(small_book(tmp_path))
+    (tmp_path / "_toc.yml").write_text("format: jb-book\n", encoding="utf-8")
+    assert main(["build"]) == 1
+    message = capsys.readouterr().err
+    assert "Table of Contents" in message and "Traceback" not in message
+
+
+def test_refresh_stores_outputs_and_is_repeatable(tmp_path):
+    path = tmp_path / "a.ipynb"
+    nbformat.write(new_notebook(cells=[new_code_cell("print('年', 6 * 7)")]), path)
+    assert main(["refresh", str(path)]) == 0
+    assert nbformat.read(path, 4).cells[0].outputs[0].text == "年 42\n"
+    first = path.read_bytes()
+    assert main(["refresh", str(path)]) == 0
+    assert path.read_bytes() == first
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        (nbformat.writes(new_notebook(cells=[new_code_cell("1 / 0")])), "ZeroDivisionError"),
+        ('{"cells": [', "not a readable notebook"),
+        ("[]", "not a readable notebook"),
+    ],
+    ids=["failing cell", "truncated", "other JSON"],
+)
+def test_a_failed_refresh_changes_nothing(tmp_path, capsys, content, message):
+    path = tmp_path / "a.ipynb"
+    path.write_text(content, encoding="utf-8")
+    assert main(["refresh", str(path)]) == 1
+    assert message in capsys.readouterr().err
+    assert path.read_text(encoding="utf-8") == content
