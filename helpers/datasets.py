@@ -42,7 +42,7 @@ def load_titanic(
         raise ValueError("features is empty. Name at least one column, such as 'Sex'.")
     if "Survived" in features:
         raise ValueError("'Survived' is the target, y. Leave it out of features.")
-    for feature in name_list(features, len(features), "features"):
+    for feature in name_list(features, None, "features"):
         require_feature(feature, ["Sex", *NUMBERS, *TEXT])
 
     file = TITANIC if path is None else Path(path).expanduser()

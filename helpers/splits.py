@@ -1,4 +1,4 @@
-"""Feature importance, rebuilt from a tree's splits."""
+"""Feature importance, rebuilt from the splits of a tree, a forest or a boosted model."""
 
 from collections.abc import Iterable
 from typing import Any
@@ -7,7 +7,8 @@ import numpy as np
 import pandas as pd
 from sklearn.tree import DecisionTreeClassifier
 
-from helpers._checks import fitted_tree, names_of_features, require_whole_number
+from helpers._checks import require_whole_number
+from helpers._models import ADABOOST, GRADIENT_BOOSTING, final_model, names_of_features, trees_of
 
 LEAF = -1  # what scikit-learn stores as the child of a node that has none
 
@@ -21,51 +22,75 @@ def _decreases(tree: Any) -> tuple[np.ndarray, np.ndarray]:
     return nodes, weighted[nodes] - weighted[left] - weighted[right]
 
 
-def split_table(model: Any, feature_names: Iterable[Any] | None = None) -> pd.DataFrame:
-    """One row per split of a fitted tree, with everything that its decrease is made of.
+def _sums(tree: Any) -> np.ndarray:
+    """Each feature's sum of decreases in one tree."""
+    nodes, decrease = _decreases(tree)
+    sums = np.bincount(tree.feature[nodes], weights=decrease, minlength=tree.n_features)
+    return sums.astype(float)  # a tree without splits would give integers
 
-    `n` is the weighted number of rows, the root has depth 0, and
-    `decrease = n * impurity - n_left * impurity_left - n_right * impurity_right`.
+
+def _normalised(sums: np.ndarray) -> np.ndarray:
+    total = sums.sum()
+    return sums / total if total > 0 else sums
+
+
+def split_table(model: Any, feature_names: Iterable[Any] | None = None) -> pd.DataFrame:
+    """One row per split of a fitted model, with everything that its decrease is made of.
+
+    `tree` counts the model's trees from 0, the root has depth 0, `n` is the weighted number of
+    rows, and `decrease = n * impurity - n_left * impurity_left - n_right * impurity_right`.
     """
-    tree = fitted_tree(model)
+    trees = trees_of(final_model(model))
     names = pd.Index(names_of_features(model, feature_names), tupleize_cols=False)
+    parts = [_columns(number, tree) for number, tree in enumerate(trees)]
+    table = {column: np.concatenate([part[column] for part in parts]) for column in parts[0]}
+    return pd.DataFrame(table).assign(feature=names[table["feature"]])
+
+
+def _columns(number: int, tree: Any) -> dict[str, np.ndarray]:
     nodes, decrease = _decreases(tree)
     left, right = tree.children_left[nodes], tree.children_right[nodes]
     n, impurity = tree.weighted_n_node_samples, tree.impurity
-    return pd.DataFrame(
-        {
-            "tree": 0,
-            "node": nodes,
-            "depth": tree.compute_node_depths()[nodes] - 1,
-            "feature": names[tree.feature[nodes]],
-            "threshold": tree.threshold[nodes],
-            "n": n[nodes],
-            "impurity": impurity[nodes],
-            "n_left": n[left],
-            "impurity_left": impurity[left],
-            "n_right": n[right],
-            "impurity_right": impurity[right],
-            "decrease": decrease,
-        }
-    )
+    return {
+        "tree": np.full(len(nodes), number),
+        "node": nodes,
+        "depth": tree.compute_node_depths()[nodes] - 1,
+        "feature": tree.feature[nodes],
+        "threshold": tree.threshold[nodes],
+        "n": n[nodes],
+        "impurity": impurity[nodes],
+        "n_left": n[left],
+        "impurity_left": impurity[left],
+        "n_right": n[right],
+        "impurity_right": impurity[right],
+        "decrease": decrease,
+    }
 
 
 def importance(
     model: Any, feature_names: Iterable[Any] | None = None, normalize: bool = True
 ) -> "pd.Series[float]":
-    """Each feature's sum of decreases, in column order.
+    """Each feature's share, in column order: what scikit-learn calls `feature_importances_`.
 
-    With `normalize=True` the sums are divided by their total. Those shares are what
-    scikit-learn calls `feature_importances_`. A tree without splits gives all zeros.
+    With `normalize=False`, each feature's plain sum of decreases over all the model's trees.
+    A model without splits gives all zeros.
     """
-    tree = fitted_tree(model)
+    final = final_model(model)
     names = names_of_features(model, feature_names)
-    nodes, decrease = _decreases(tree)
-    sums = np.zeros(len(names))
-    np.add.at(sums, tree.feature[nodes], decrease)
-    if normalize and sums.sum() > 0:
-        sums /= sums.sum()
-    return pd.Series(sums, index=names, name="share" if normalize else "importance")
+    trees = trees_of(final)
+    sums = [_sums(tree) for tree in trees]
+
+    if not normalize:
+        result = np.sum(sums, axis=0)
+    elif isinstance(final, GRADIENT_BOOSTING):  # a tree counts for as much as it removes
+        totals = np.array([[tree.weighted_n_node_samples[0]] for tree in trees])
+        result = _normalised(np.sum(np.array(sums) / totals, axis=0))
+    elif isinstance(final, ADABOOST):  # a tree counts for as much as its vote
+        votes = final.estimator_weights_
+        result = votes[: len(trees)] @ np.array([_normalised(s) for s in sums]) / votes.sum()
+    else:  # every tree counts the same
+        result = _normalised(np.sum([_normalised(s) for s in sums], axis=0))
+    return pd.Series(result, index=names, name="share" if normalize else "importance")
 
 
 def importance_by_depth(

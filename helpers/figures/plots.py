@@ -65,10 +65,12 @@ def plot_lines(
     *,
     band: pd.DataFrame | None = None,
     log_x: bool = False,
+    behind: pd.DataFrame | None = None,
 ) -> Picture:
     """A labelled line for each column, against the index.
 
     `band` has the same index and two columns, the lower and upper edge of a shaded range.
+    `behind` has the same index too, and its columns are drawn as thin lines without labels.
     """
     table = _numbers(table)
     if not pd.api.types.is_numeric_dtype(table.index):
@@ -78,6 +80,8 @@ def plot_lines(
         )
     if band is not None and (band.shape[1:] != (2,) or not band.index.equals(table.index)):
         raise ValueError("band must have the table's index and two columns: lower and upper.")
+    if behind is not None and not behind.index.equals(table.index):
+        raise ValueError("behind must have the table's index.")
     table = table.sort_index()
     x, xlabel = table.index, printable(table.index.name or "")
     labels = [printable(name) for name in table] if table.shape[1] > 1 else [""]
@@ -85,6 +89,8 @@ def plot_lines(
         if band is not None:
             edges = _numbers(band).sort_index().to_numpy()
             ax.fill_between(x, edges[:, 0], edges[:, 1], color=GREY, alpha=0.25, linewidth=0)
+        if behind is not None:
+            ax.plot(x, _numbers(behind).sort_index(), color=GREY, alpha=0.5, linewidth=0.7)
         colour = colours(table.columns)
         for (name, line), marker in zip(table.items(), cycle("os^Dv")):
             ax.plot(x, line, color=colour[name], marker=marker if len(x) <= 30 else "", ms=4)

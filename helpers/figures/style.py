@@ -21,6 +21,7 @@ BOOK_COLOURS = {
     "Pclass": GREEN,
     "Sex": BLUE,
     "Fare": VERMILION,
+    "PassengerId": PINK,
 }
 
 

@@ -5,7 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from helpers._checks import fitted_tree, names_of_features, require_feature, require_whole_number
+from helpers._checks import require_feature, require_whole_number
+from helpers._models import names_of_features, single_tree
 from helpers.figures.boxes import Box, paint
 from helpers.figures.picture import PAGE_WIDTH, PHONE_WIDTH, Picture
 from helpers.figures.style import colours, printable, tint
@@ -36,11 +37,12 @@ def draw_tree(
     A tree too wide for the page grows to the right instead of down. One too large to read is cut
     at a depth that the figure states; `max_depth` chooses that depth.
     """
-    tree = fitted_tree(model)
+    estimator = single_tree(model)
+    tree = estimator.tree_
     names = names_of_features(model, feature_names)
     if highlight is not None:
         require_feature(highlight, names)
-    text = TreeText(model, names, class_names, value_names or {}, show_missing)
+    text = TreeText(estimator, names, class_names, value_names or {}, show_missing)
     depths = tree.compute_node_depths() - 1
     last = _last_depth(depths, max_depth)
     boxes = {

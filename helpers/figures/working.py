@@ -5,7 +5,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
-from helpers._checks import fitted_tree, names_of_features, require_feature, require_whole_number
+from helpers._checks import require_feature, require_whole_number
+from helpers._models import names_of_features, single_tree
 from helpers.figures.style import number, printable
 from helpers.splits import split_table
 
@@ -46,11 +47,11 @@ def show_working(
     `decimals=3` works from impurities rounded as a drawing shows them. Otherwise the arithmetic
     is exact, and only its display is rounded.
     """
-    fitted_tree(model)
+    tree = single_tree(model)
     names = names_of_features(model, feature_names)
     require_feature(feature, names)
     require_whole_number(decimals, 0, "decimals")
-    table = split_table(model, names)
+    table = split_table(tree, names)
     shown = 6 if decimals is None else decimals
 
     lines, total = [], 0.0

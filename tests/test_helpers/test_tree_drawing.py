@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
-from helpers import draw_tree, load_iris
+from helpers import draw_tree
 
 AWKWARD = [
     "客室の等級（一等から三等まで）",
@@ -152,14 +152,11 @@ print("#0 Sex?" in helpers.draw_tree(model).svg)
     assert output.splitlines() == ["[]", "True"]
 
 
-@pytest.mark.parametrize("depth", [1, 2, 4, "iris"])
-def test_text_fits_its_box_and_left_children_come_first(page, grow, depth):
-    if depth == "iris":
-        model = DecisionTreeClassifier(random_state=0).fit(*load_iris())
-        picture = draw_tree(model)
-    else:
-        model = grow(depth)
-        picture = draw_tree(model, AWKWARD, ["死亡した乗客", "<=50K"], AWKWARD[2], title=AWKWARD[0])
+@pytest.mark.parametrize("depth", [1, 4])
+@pytest.mark.parametrize("name", [*AWKWARD, "petal length (cm)"])
+def test_text_fits_its_box_and_left_children_come_first(page, grow, depth, name):
+    model = grow(depth)
+    picture = draw_tree(model, ["a", name, "c"], ["死亡した乗客", "<=50K"], name, title=name)
     page.set_content(picture.svg)
     overflowing = page.evaluate("""[...document.querySelectorAll('text')].filter(text => {
         const inner = text.getBoundingClientRect();

@@ -1,0 +1,101 @@
+"""Find the trees and the feature names inside a scikit-learn model."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+from sklearn import ensemble
+from sklearn.exceptions import NotFittedError
+from sklearn.pipeline import Pipeline
+from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
+
+from helpers._checks import name_list
+
+TREES = DecisionTreeClassifier, DecisionTreeRegressor
+FORESTS = (
+    ensemble.RandomForestClassifier,
+    ensemble.RandomForestRegressor,
+    ensemble.ExtraTreesClassifier,
+    ensemble.ExtraTreesRegressor,
+)
+GRADIENT_BOOSTING = ensemble.GradientBoostingClassifier, ensemble.GradientBoostingRegressor
+ADABOOST = ensemble.AdaBoostClassifier, ensemble.AdaBoostRegressor
+OTHERWISE = "For any other model, use sklearn.inspection.permutation_importance."
+
+
+def steps_of(model: Any) -> list[Any]:
+    """The steps of a Pipeline, nested or not, in order. Any other model is its own only step."""
+    if not isinstance(model, Pipeline):
+        return [model]
+    active = [step for _, step in model.steps if step not in (None, "passthrough")]
+    return [inner for step in active for inner in steps_of(step)] or [model]
+
+
+def final_model(model: Any) -> Any:
+    """The fitted tree, forest or boosted model that `model` is, or ends in."""
+    model = steps_of(model)[-1]
+    kind = type(model).__name__
+    if not isinstance(model, TREES + FORESTS + GRADIENT_BOOSTING + ADABOOST):
+        hint = " For a search, pass .best_estimator_." if hasattr(model, "best_estimator_") else ""
+        raise TypeError(
+            "Expected scikit-learn's DecisionTree, RandomForest, ExtraTrees, GradientBoosting or "
+            f"AdaBoost, or a Pipeline that ends in one; got {kind}.{hint} {OTHERWISE}"
+        )
+    if not hasattr(model, "tree_") and len(getattr(model, "estimators_", [])) == 0:
+        raise NotFittedError(f"This {kind} is not fitted yet. Call .fit(X, y) first.")
+    if isinstance(model, ADABOOST) and not isinstance(model.estimators_[0], TREES):
+        inner = type(model.estimators_[0]).__name__
+        raise TypeError(f"This {kind} is made of {inner}, not of decision trees. {OTHERWISE}")
+    return model
+
+
+def trees_of(model: Any) -> list[Any]:
+    """The `tree_` of every tree in a final model. Gradient boosting's come stage by stage."""
+    if isinstance(model, TREES):
+        return [model.tree_]
+    members = model.estimators_
+    return [tree.tree_ for tree in (members.flat if isinstance(members, np.ndarray) else members)]
+
+
+def single_tree(model: Any) -> Any:
+    """The one fitted decision tree that `model` is, or ends in."""
+    final = final_model(model)
+    if not isinstance(final, TREES):
+        owner = "model" if final is model else "model[-1]"
+        position = "0, 0" if isinstance(final, GRADIENT_BOOSTING) else "0"
+        raise TypeError(
+            f"This {type(final).__name__} holds {len(trees_of(final))} trees. Pick one, such as "
+            f"{owner}.estimators_[{position}], and pass feature_names, which it does not keep."
+        )
+    return final
+
+
+def names_of_features(model: Any, feature_names: Iterable[Any] | None) -> list[Any]:
+    """A name for each column that the trees see: as given, or as fitted, or else x0, x1, ...
+
+    Names for a Pipeline's input go through its steps, which may drop, add or reorder columns.
+    """
+    *transformers, final = steps_of(model)
+    count = final.n_features_in_
+    fitted = _names_after(transformers, None) or list(getattr(final, "feature_names_in_", []))
+    if feature_names is None:
+        return fitted or [f"x{column}" for column in range(count)]
+
+    given = name_list(feature_names, None, "feature_names")
+    names = name_list(_names_after(transformers, given) or given, count, "feature_names")
+    if names != fitted and set(names) == set(fitted):
+        raise ValueError(
+            f"feature_names is in a different order from the fitted columns, {fitted}, "
+            "so the results would get the wrong labels. Leave it out, or use that order."
+        )
+    return names
+
+
+def _names_after(transformers: list[Any], names: Any) -> list[Any]:
+    """What the steps call their output. Empty if they cannot say, or `names` is not their input."""
+    try:
+        for step in transformers:
+            names = step.get_feature_names_out(names)
+    except (AttributeError, ValueError):
+        return []
+    return list(names) if transformers else []
