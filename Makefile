@@ -23,7 +23,7 @@ refresh: $(READY)
 	$(BIN)/treebook refresh
 
 benchmarks: $(READY)
-	$(BIN)/python benchmarks/speed.py
+	$(BIN)/python benchmarks/run.py
 
 $(READY): requirements.txt pyproject.toml
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11))' || \
