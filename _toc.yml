@@ -9,8 +9,17 @@ parts:
       - file: notebooks/03-titanic-depth-2
       - file: notebooks/04-titanic-depth-4
       - file: notebooks/05-discussion
+  - caption: "Part II: What to do instead"
+    numbered: 1
+    chapters:
+      - file: notebooks/06-forests-and-boosting
+      - file: notebooks/07-noise
+      - file: notebooks/08-held-out
+      - file: notebooks/09-shared-credit
+      - file: notebooks/10-how-much
   - caption: Reference
     chapters:
+      - file: notebooks/appendix-seven-segments
       - file: book/running
       - file: book/glossary
       - file: book/helpers

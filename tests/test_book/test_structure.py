@@ -26,7 +26,8 @@ class TestChapter:
     def test_it_ends_with_a_summary_and_exercises_with_folded_solutions(self, path):
         cells = nbformat.read(path, 4).cells
         text = "\n".join(cell.source for cell in cells if cell.cell_type == "markdown")
-        assert re.findall("^## (.*)", text, re.MULTILINE)[-2:] == ["Summary", "Exercises"]
+        headings = re.findall("^## (?!A guide)(.*)", text, re.MULTILINE)
+        assert headings[-2:] == ["Summary", "Exercises"]
         solutions = [i for i, c in enumerate(cells) if "solution" in c.metadata.get("tags", [])]
         assert len(solutions) == text.count("### Exercise ") >= 3
         for i in solutions:

@@ -13,7 +13,7 @@ NAMES = ["Fare", '年齢 <b>&"$x_1$"']
 TABLE = pd.DataFrame([[0.1, 0.7], [0.4, 0.2]], columns=NAMES, index=[1, 2])
 PLOTS = {
     "bars": lambda table: plot_bars(table.iloc[0], "A finding"),
-    "lines": lambda table: plot_lines(table, "A finding", band=table),
+    "lines": lambda table: plot_lines(table, "A finding", band=table, behind=table),
     "spread": lambda table: plot_spread(table, "A finding", mark=("real", 0.5)),
 }
 
@@ -52,6 +52,12 @@ def test_lines_need_a_numeric_index_and_a_matching_band():
         plot_lines(TABLE.set_axis(pd.Index([1, None], dtype=object)), "t")
     with pytest.raises(ValueError, match="band"):
         plot_lines(TABLE, "t", band=TABLE.iloc[:1])
+    with pytest.raises(ValueError, match="behind"):
+        plot_lines(TABLE, "t", behind=TABLE.iloc[:1])
+
+
+def test_each_column_behind_is_one_thin_line():
+    assert plot_lines(TABLE, "t", behind=TABLE).svg.count("stroke-width: 0.7;") == 2
 
 
 def test_other_names_do_not_take_a_features_colour():

@@ -1,0 +1,236 @@
+"""The claims that Part II and the appendix rest on, computed apart from the notebooks.
+
+Where chance is involved these use other seeds than the book's, so no claim leans on a lucky one.
+"""
+
+import inspect
+from itertools import permutations
+
+import numpy as np
+import pandas as pd
+import pytest
+from pytest import approx
+from sklearn.base import clone
+from sklearn.datasets import load_breast_cancer
+from sklearn.ensemble import (
+    ExtraTreesClassifier,
+    GradientBoostingClassifier,
+    RandomForestClassifier,
+)
+from sklearn.inspection import partial_dependence, permutation_importance
+from sklearn.model_selection import GroupShuffleSplit, ShuffleSplit, train_test_split
+from sklearn.tree import DecisionTreeClassifier
+
+from helpers import held_out_importance, importance, load_titanic, split_table
+
+
+def forest(X, y, seed=1, **options):
+    return RandomForestClassifier(30, random_state=seed, **options).fit(X, y)
+
+
+def strobl(seed, effect=0.0, rows=120):
+    rng = np.random.default_rng(1000 + seed)
+    X = pd.DataFrame(rng.integers([2, 4, 10, 20], size=(rows, 4)), columns=["X2", "X3", "X4", "X5"])
+    return X.assign(X1=rng.normal(size=rows)), rng.random(rows) < 0.5 + effect * (2 * X["X2"] - 1)
+
+
+def permuted(model, X, y):
+    result = permutation_importance(model, X, y, n_repeats=3, random_state=1)
+    return pd.Series(result.importances_mean, X.columns)
+
+
+def dropped(model, X_train, X_held, y_train, y_held):
+    def without(name):
+        refit = clone(model).fit(X_train.drop(columns=name), y_train)
+        return refit.score(X_held.drop(columns=name), y_held)
+
+    return model.score(X_held, y_held) - pd.Series({name: without(name) for name in X_train})
+
+
+def together(model, X, y, columns):
+    shuffles = (X[columns].sample(frac=1, random_state=s).set_axis(X.index) for s in range(10))
+    return model.score(X, y) - np.mean([model.score(X.assign(**s), y) for s in shuffles])
+
+
+def ranking(scores):
+    return list(scores.sort_values(ascending=False).index)
+
+
+@pytest.fixture(scope="module")
+def with_id():
+    return load_titanic(["Pclass", "Sex", "Fare", "PassengerId"])
+
+
+class TestForestsAndBoosting:
+    def test_a_forest_leans_further_towards_fare_than_one_tree(self, titanic, grow):
+        assert importance(forest(*titanic))["Fare"] > importance(grow())["Fare"]
+
+    def test_the_averaging_rule_decides_boostings_top_feature(self, titanic):
+        model = GradientBoostingClassifier(random_state=1).fit(*titanic)
+        by_tree = [importance(tree, titanic[0].columns) for tree in model.estimators_.flat]
+        assert importance(model).idxmax() == "Sex"
+        assert sum(by_tree).idxmax() == "Fare"
+
+    def test_one_xgboost_model_ranks_fare_last_or_first(self, titanic):
+        import xgboost
+
+        model = xgboost.XGBClassifier(n_jobs=1, random_state=1).fit(*titanic)
+        booster = model.get_booster()
+        gain = pd.Series(booster.get_score(importance_type="gain"))
+        assert model.feature_importances_ == approx(gain / gain.sum(), rel=1e-5)
+        assert gain.idxmin() == "Fare" == pd.Series(booster.get_score()).idxmax()
+        for call in xgboost.plot_importance, booster.get_score:
+            assert inspect.signature(call).parameters["importance_type"].default == "weight"
+
+
+class TestNoise:
+    @pytest.mark.parametrize("seed", range(1, 4))
+    def test_the_row_number_is_first_until_leaves_are_large(self, with_id, seed):
+        assert importance(forest(*with_id, seed)).idxmax() == "PassengerId"
+        assert importance(forest(*with_id, seed, min_samples_leaf=50)).idxmin() == "PassengerId"
+
+    def test_noise_is_ranked_by_its_values_even_with_large_leaves(self):
+        small = sum(importance(forest(*strobl(s), s)) for s in range(20))
+        large = sum(importance(forest(*strobl(s), s, min_samples_leaf=20)) for s in range(40))
+        assert ranking(small) == ["X1", "X5", "X4", "X3", "X2"]
+        assert large["X1"] > 1.5 * large["X2"]
+
+    def test_luck_beats_a_real_feature_only_in_a_small_node(self):
+        def best(rows):
+            tables = (strobl(seed, 0.2, rows) for seed in range(300))
+            stump = DecisionTreeClassifier(max_depth=1)
+            decreases = [
+                [importance(stump.fit(X[[c]].to_numpy(), y), normalize=False).sum() for c in X]
+                for X, y in tables
+            ]
+            return pd.DataFrame(decreases, columns=["X2", "X3", "X4", "X5", "X1"]).mean()
+
+        small, large = best(10), best(300)
+        assert small["X1"] > small["X2"] and large["X2"] > 5 * large["X1"]
+        assert large["X1"] > large["X5"] > large["X4"] > large["X3"]
+
+    def test_more_rows_make_it_worse(self):
+        few, many = (importance(forest(*strobl(0, rows=rows)))["X1"] for rows in (120, 3000))
+        assert many > few + 0.1
+
+
+class TestHeldOut:
+    def test_permuting_training_rows_keeps_the_bias(self, with_id):
+        X_train, X_held, y_train, y_held = train_test_split(*with_id, random_state=1)
+        model = forest(X_train, y_train)
+        assert permuted(model, X_train, y_train)["PassengerId"] > 0.1
+        assert permuted(model, X_held, y_held)["PassengerId"] == approx(0, abs=0.04)
+
+    def test_held_out_measures_find_the_real_feature(self):
+        found = []
+        for seed in range(20):
+            parts = train_test_split(*strobl(seed, 0.2, 240), test_size=120, shuffle=False)
+            model, held = forest(parts[0], parts[2]), (parts[1], parts[3])
+            scores = [permuted(model, *held), held_out_importance(model, *held)]
+            scores += [dropped(model, *parts), importance(model)]
+            found.append([score.idxmax() == "X2" for score in scores])
+        *held_out, impurity = np.sum(found, axis=0)
+        assert min(held_out) >= 15 and impurity <= 3
+
+    def test_they_agree_only_on_first_place_and_companions_flatter_fare(self, titanic):
+        X, y = titanic
+
+        def means(splits):
+            runs = []
+            for a, b in splits:
+                parts = X.iloc[a], X.iloc[b], y.iloc[a], y.iloc[b]
+                model, held = forest(parts[0], parts[2]), (parts[1], parts[3])
+                scores = permuted(model, *held), held_out_importance(model, *held)
+                runs.append(pd.concat([*scores, dropped(model, *parts)], axis=1, keys=[0, 1, 2]))
+            return sum(runs) / len(runs)
+
+        ticket = load_titanic("Ticket")[0]["Ticket"]
+        at_random = means(ShuffleSplit(15, test_size=0.3, random_state=1).split(X))
+        by_ticket = means(GroupShuffleSplit(15, test_size=0.3, random_state=1).split(X, y, ticket))
+        assert ranking(at_random[0]) == ["Sex", "Pclass", "Fare"]
+        assert ranking(at_random[1]) == ["Sex", "Fare", "Pclass"]
+        assert at_random[2].idxmax() == "Sex"
+        assert (by_ticket.loc["Fare"] < at_random.loc["Fare"]).all()
+
+
+class TestSharedCredit:
+    shallow = {"max_depth": 3, "max_features": None}
+
+    def test_copies_divide_the_credit_and_hide_each_other(self, titanic):
+        X, y = titanic
+        twice = X.assign(Copy=X["Sex"])
+        model = forest(twice, y, **self.shallow)
+        original = importance(forest(X, y, **self.shallow))["Sex"]
+        assert importance(model)[["Sex", "Copy"]].sum() == approx(original, abs=0.005)
+        assert importance(model)["Sex"] < 0.75 * original
+        alone = together(model, twice, y, ["Sex"]) + together(model, twice, y, ["Copy"])
+        assert together(model, twice, y, ["Sex", "Copy"]) > alone
+
+    def test_related_measurements_take_turns_and_matter_as_a_group(self):
+        table = load_breast_cancer(return_X_y=True, as_frame=True)
+        X_train, X_held, y_train, y_held = train_test_split(*table, test_size=0.3, random_state=1)
+        models = [forest(X_train, y_train, seed) for seed in range(20, 30)]
+        assert len({importance(model).idxmax() for model in models}) >= 3
+        size = list(X_held.filter(regex="radius|perimeter|area"))
+        alone = permuted(models[0], X_held, y_held)
+        assert together(models[0], X_held, y_held, size) > 2 * alone[size].sum()
+        assert alone.max() < 0.05
+
+    def test_one_hot_pieces_add_up_to_the_original(self, titanic):
+        X, y = titanic
+        pieces = importance(forest(pd.get_dummies(X, columns=["Pclass"]), y, **self.shallow))
+        original = importance(forest(X, y, **self.shallow))["Pclass"]
+        assert pieces.filter(like="Pclass").sum() == approx(original, abs=0.01)
+
+    @pytest.mark.parametrize("seed", range(1, 4))
+    def test_xors_root_feature_gets_nothing(self, seed):
+        X = np.array([[0, 0], [0, 1], [1, 0], [1, 1]] * 25)
+        model = DecisionTreeClassifier(random_state=seed).fit(X, X.sum(axis=1) == 1)
+        assert model.get_n_leaves() == 4
+        assert importance(model)[split_table(model)["feature"][0]] == 0
+
+
+class TestHowMuch:
+    @pytest.mark.parametrize("seed", range(1, 4))
+    def test_third_class_women_go_against_the_average(self, titanic, seed):
+        X, y = titanic
+        model = RandomForestClassifier(min_samples_leaf=10, random_state=seed).fit(X, y)
+        fares = {"Fare": [5.0, 20.0, 25.0, 100.0]}
+        result = partial_dependence(model, X, ["Fare"], custom_values=fares, kind="both")
+        average = result["average"][0]
+        women = result["individual"][0][(X["Sex"] == 0) & (X["Pclass"] == 3)].mean(axis=0)
+        assert average[3] > average[0] and average[2] < average[1]
+        assert women[2] < women[1] - 0.3
+
+    def test_a_confounder_reverses_the_sign(self):
+        rng = np.random.default_rng(1)
+        struggling = rng.random(5000) < 0.5
+        attended = rng.random(5000) < 0.2 + 0.6 * struggling
+        passed = rng.random(5000) < 0.8 - 0.55 * struggling + 0.15 * attended
+
+        def effect(*columns):
+            X = np.column_stack(columns).astype(float)
+            return np.diff(partial_dependence(forest(X, passed), X, [0])["average"][0]).item()
+
+        assert effect(attended) < -0.1
+        assert effect(attended, struggling) == approx(0.15, abs=0.04)
+
+
+class TestSevenSegments:
+    """The expected values are from chapter 6 of Louppe's thesis."""
+
+    digits = "1110111 0010010 1011101 1011011 0111010 1101011 1101111 1010010 1111111 1111011"
+    X = np.array([list(map(int, digit)) for digit in digits.split()])
+
+    def test_theory_as_a_mean_over_every_order_of_asking(self):
+        alike = self.X[:, None] == self.X[None]
+        totals = np.zeros(7)
+        for order in map(list, permutations(range(7))):
+            sizes = np.logical_and.accumulate(alike[:, :, order], axis=2).sum(axis=1)
+            totals[order] -= np.diff(np.log2(sizes).mean(axis=0), prepend=np.log2(10))
+        assert np.floor(totals / 5040 * 1000).tolist() == [412, 581, 531, 542, 656, 225, 372]
+
+    def test_choosing_the_best_split_masks_weak_segments(self):
+        model = ExtraTreesClassifier(2000, criterion="entropy", max_features=7, random_state=1)
+        bits = importance(model.fit(self.X, range(10))) * np.log2(10)
+        assert bits.tolist() == approx([0.306, 0.799, 0.475, 0.412, 0.835, 0.120, 0.372], abs=0.015)
