@@ -85,7 +85,7 @@ def plot_lines(
     table = table.sort_index()
     x, xlabel = table.index, printable(table.index.name or "")
     labels = [printable(name) for name in table] if table.shape[1] > 1 else [""]
-    with _axes(title, 180, left=52, right=_room(labels)) as ax:
+    with _axes(title, 180, left=60, right=_room(labels)) as ax:
         if band is not None:
             edges = _numbers(band).sort_index().to_numpy()
             ax.fill_between(x, edges[:, 0], edges[:, 1], color=GREY, alpha=0.25, linewidth=0)
@@ -101,6 +101,7 @@ def plot_lines(
         elif pd.api.types.is_integer_dtype(x):
             ax.locator_params(axis="x", integer=True, steps=[1, 2, 4, 5, 10])
         ax.set(xlabel=xlabel, ylabel=printable(ylabel))
+        ax.locator_params(axis="y", nbins=7, steps=[1, 2, 5, 10])
         ax.grid(axis="y", alpha=0.3)
         _label_ends(ax, labels, table.iloc[-1].to_numpy())
         facts = [
@@ -174,7 +175,7 @@ def _axes(title: str, height: int, left: int, right: int = 14) -> Iterator["Axes
             (left / width, bottom / total, 1 - (left + right) / width, height / total)
         )
         ax.xaxis.set_label_coords(0.5, -22 / height)
-        ax.yaxis.set_label_coords(-34 / (width - left - right), 0.5)
+        ax.yaxis.set_label_coords(-42 / (width - left - right), 0.5)
         yield ax
 
 

@@ -121,6 +121,17 @@ class TestHeldOut:
         assert permuted(model, X_train, y_train)["PassengerId"] > 0.1
         assert permuted(model, X_held, y_held)["PassengerId"] == approx(0, abs=0.04)
 
+    def test_the_row_number_inflates_fares_drop_column_score(self, with_id):
+        X, y = with_id
+        gaps = []
+        for seed in range(1, 6):
+            scores = []
+            for table in X, X.drop(columns="PassengerId"):
+                parts = train_test_split(table, y, test_size=0.3, random_state=seed)
+                scores.append(dropped(forest(parts[0], parts[2]), *parts)["Fare"])
+            gaps.append(scores[0] - scores[1])
+        assert np.mean(gaps) > 0.02
+
     def test_held_out_measures_find_the_real_feature(self):
         found = []
         for seed in range(20):
@@ -201,6 +212,8 @@ class TestHowMuch:
         women = result["individual"][0][(X["Sex"] == 0) & (X["Pclass"] == 3)].mean(axis=0)
         assert average[3] > average[0] and average[2] < average[1]
         assert women[2] < women[1] - 0.3
+        drops = result["individual"][0][:, 1] - result["individual"][0][:, 2]
+        assert drops[X["Pclass"] == 3].sum() > 0.8 * drops.sum()
 
     def test_a_confounder_reverses_the_sign(self):
         rng = np.random.default_rng(1)
