@@ -10,7 +10,7 @@ from sklearn.utils.validation import column_or_1d, validate_data
 from helpers._models import FORESTS, OTHERWISE, TREES, final_model, steps_of, trees_of
 
 
-def classifier(model: Any) -> Any:
+def _classifier(model: Any) -> Any:
     """The classification tree or forest that `model` is, or ends in."""
     final = final_model(model)
     kind, problem = type(final).__name__, None
@@ -34,9 +34,9 @@ class Rows:
     """Rows in the form that a model's trees take, with labels as positions in `classes_`."""
 
     def __init__(self, model: Any, X: Any, y: Any) -> None:
-        *transformers, self.model = steps_of(model)
+        self.model = _classifier(model)
         self.trees = trees_of(self.model)
-        for step in transformers:
+        for step in steps_of(model)[:-1]:
             X = step.transform(X)
         # Only the model itself knows how it encoded native categorical columns.
         self.is_routed = getattr(self.model, "is_categorical_", None) is not None

@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from helpers._models import names_of_features, trees_of
-from helpers._rows import Rows, bootstrap_samples, classifier
+from helpers._models import names_of_features
+from helpers._rows import Rows, bootstrap_samples
 from helpers.splits import LEAF
 
 
@@ -19,8 +19,10 @@ def held_out_importance(model: Any, X: Any, y: Any) -> "pd.Series[float]":
     A feature that says nothing about the target scores about zero. Scores can be negative, so
     they are not turned into shares. A forest's score is the mean over its trees.
     """
-    trees, rows = trees_of(classifier(model)), Rows(model, X, y)
-    scores = [_scores(tree, rows.leaves(number), rows.labels) for number, tree in enumerate(trees)]
+    rows = Rows(model, X, y)
+    scores = [
+        _scores(tree, rows.leaves(number), rows.labels) for number, tree in enumerate(rows.trees)
+    ]
     return _mean(scores, model)
 
 
@@ -29,13 +31,13 @@ def oob_importance(forest: Any, X: Any, y: Any) -> "pd.Series[float]":
 
     `X` and `y` are the rows that the forest was fitted to, in the same order.
     """
-    trees, rows = trees_of(classifier(forest)), Rows(forest, X, y)
+    rows = Rows(forest, X, y)
     scores = []
     for number, drawn in enumerate(bootstrap_samples(rows)):
         is_out = np.ones(len(rows.labels), dtype=bool)
         is_out[drawn] = False
         out = np.flatnonzero(is_out)
-        scores.append(_scores(trees[number], rows.leaves(number, out), rows.labels[out]))
+        scores.append(_scores(rows.trees[number], rows.leaves(number, out), rows.labels[out]))
     return _mean(scores, forest)
 
 
