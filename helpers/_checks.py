@@ -1,5 +1,6 @@
 """Checks on arguments, kept here so that the calculations read straight through."""
 
+import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Mapping, Set
 from difflib import get_close_matches
@@ -39,3 +40,34 @@ def require_whole_number(value: Any, minimum: int, argument: str) -> None:
         raise ValueError(
             f"{argument} must be None or a whole number from {minimum}; got {value!r}."
         )
+
+
+def folded(name: Any) -> str:
+    """`name` without its case, its surrounding spaces or the width of its letters."""
+    return unicodedata.normalize("NFKC", str(name)).strip().casefold()
+
+
+def find_name(name: Any, names: list[Any], kind: str) -> Any:
+    """The one of `names` that `name` means, whatever its case. Otherwise, suggest the nearest."""
+    if name in names:
+        return names[names.index(name)]
+    alike = [other for other in names if folded(other) == folded(name)]
+    if len(alike) == 1:
+        return alike[0]
+    if alike:
+        raise ValueError(f"{name!r} could be the {kind} {listed(alike, 'or')}. Spell it exactly.")
+    by_folded = {folded(other): other for other in names}
+    near = [by_folded[match] for match in get_close_matches(folded(name), by_folded)]
+    hint = f" Did you mean {listed(near, 'or')}?" if near else ""
+    raise ValueError(
+        f"There is no {kind} {name!r}.{hint} The {kind}s are {listed(names, limit=15)}."
+    )
+
+
+def listed(items: Iterable[Any], last: str = "and", limit: int = 8) -> str:
+    """`items` for a sentence, as in "'a', 'b' and 'c'". A long list or item is cut short."""
+    words = [repr(item.item() if hasattr(item, "item") else item) for item in items]
+    words = [word if len(word) <= 80 else f"{word[:77]}..." for word in words]
+    if len(words) > limit:
+        words[limit:] = [f"{len(words) - limit:,} more"]
+    return f" {last} ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))

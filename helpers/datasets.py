@@ -5,8 +5,12 @@ from pathlib import Path
 
 import pandas as pd
 
-from helpers._checks import name_list, require_feature
-from helpers._reading import read_cells
+from helpers._checks import folded, listed, name_list, require_feature
+from helpers.tables.layout import MissingColumnError
+from helpers.tables.log import Log
+from helpers.tables.options import Options
+from helpers.tables.reader import read_numbered, warn
+from helpers.tables.spellings import MISSING
 
 TITANIC = Path(__file__).parent / "data" / "titanic.csv"  # credited in data/README.md
 NUMBERS = ["PassengerId", "Pclass", "Age", "SibSp", "Parch", "Fare"]
@@ -45,36 +49,37 @@ def load_titanic(
     for feature in name_list(features, None, "features"):
         require_feature(feature, ["Sex", *NUMBERS, *TEXT])
 
-    file = TITANIC if path is None else Path(path).expanduser()
-    cells = read_cells(file)
-    if "survived" not in cells and "pclass" in cells:
+    # Text stays as written, so that a ticket such as 0012 is not taken for a number.
+    text = [name for name in features if name in TEXT]
+    options = Options(required=["Survived", *features], text=text)
+    try:
+        table, log = read_numbered(TITANIC if path is None else path, options)
+    except MissingColumnError as error:
+        if error.name != "Survived" or "pclass" not in map(folded, error.header):
+            raise
         raise ValueError(
-            f"{file.name} has no 'Survived' column, so it looks like Kaggle's test.csv. "
-            "Use train.csv, or leave out path to use the copy that comes with the book."
-        )
-    y = _column(cells, "Survived", file)
-    return pd.DataFrame({name: _column(cells, name, file) for name in features}), y
+            f"{error} It looks like Kaggle's test.csv. Use train.csv, or leave out path to use "
+            "the copy that comes with the book."
+        ) from None
+    y = _column(table, "Survived", log)
+    X = pd.DataFrame({name: _column(table, name, log) for name in features})
+    warn(log)
+    return X, y
 
 
-def _column(cells: pd.DataFrame, name: str, file: Path) -> pd.Series:
-    """One column, turned from text into what it stands for."""
-    if name.lower() not in cells:
-        raise ValueError(
-            f"{file.name} has no {name!r} column. Its first line must name the columns of "
-            f"Kaggle's train.csv, but it names {list(cells.columns[:12])}."
-        )
-    text = cells[name.lower()]
+def _column(table: pd.DataFrame, name: str, log: Log) -> pd.Series:
+    """One column, checked, and coded as the book codes it."""
+    found = table[name]
     if name in TEXT:
-        return text.mask(text == "").rename(name).reset_index(drop=True)
-    values: pd.Series
+        return found.mask(found.isin(MISSING)).reset_index(drop=True)
     if name in CODES:
-        values = text.str.lower().str.replace(r"[.,]0+$", "", regex=True).map(CODES[name])
+        values = found.astype(str).str.lower().str.removesuffix(".0").map(CODES[name])
         wrong, expected = values.isna(), " or ".join(CODES[name])
     else:
-        values = pd.to_numeric(text, errors="coerce")
-        wrong = ~(values.abs() < float("inf")) & ~text.isin(["", "NA", "NaN"])
-        expected = "a plain number with a decimal point (7.25), or an empty cell"
+        values = pd.to_numeric(found, errors="coerce")
+        wrong, expected = found.notna() & ~(values.abs() < float("inf")), "a number"
     if wrong.any():
-        line, found = next(iter(text[wrong].items()))
-        raise ValueError(f"{file.name}, line {line}: {name} is {found!r}; expected {expected}.")
-    return values.rename(name).reset_index(drop=True)
+        line = wrong.idxmax()
+        cell = "missing or unreadable" if pd.isna(found[line]) else listed([found[line]])
+        raise log.error(int(line), f"{name} is {cell}; expected {expected}.")
+    return values.reset_index(drop=True)
