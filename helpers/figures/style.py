@@ -18,10 +18,11 @@ BOOK_COLOURS = {
     "sepal width (cm)": PINK,
     "petal length (cm)": SKY,
     "petal width (cm)": ORANGE,
-    "Pclass": GREEN,
+    **dict.fromkeys(["Pclass", "Pclass_1", "Pclass_2", "Pclass_3"], GREEN),
     "Sex": BLUE,
     "Fare": VERMILION,
     "PassengerId": PINK,
+    "held out": INK,  # not a feature: the accuracy, beside a grey line for the training rows
 }
 
 

@@ -22,6 +22,17 @@ CRITERIA = {
 LINE_EMS = 9
 
 
+def check_value_names(value_names: ValueNames, names: list[Any]) -> None:
+    """Refuse words for an unknown feature, or words that are not keyed by number."""
+    for feature, levels in value_names.items():
+        require_feature(feature, names)
+        if not isinstance(levels, Mapping) or any(isinstance(code, str) for code in levels):
+            raise TypeError(
+                f"value_names[{feature!r}] must map each number to its name, "
+                "as in {0: 'female', 1: 'male'}."
+            )
+
+
 class TreeText:
     """The wording of one fitted tree's nodes."""
 
@@ -36,13 +47,7 @@ class TreeText:
         self.tree, self.names = model.tree_, names
         self.value_names, self.show_missing = value_names, show_missing
         self.criterion = CRITERIA.get(str(model.criterion), "impurity")
-        for feature, levels in value_names.items():
-            require_feature(feature, names)
-            if not isinstance(levels, Mapping) or any(isinstance(code, str) for code in levels):
-                raise TypeError(
-                    f"value_names[{feature!r}] must map each number to its name, "
-                    "as in {0: 'female', 1: 'male'}."
-                )
+        check_value_names(value_names, names)
 
         self.classes: list[str] = []
         if hasattr(model, "classes_") and model.n_outputs_ == 1:
