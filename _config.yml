@@ -17,6 +17,8 @@ latex:
   use_jupyterbook_latex: false
 
 sphinx:
+  local_extensions:
+    notebook_downloads: book/_sphinx
   config:
     # Jupyter Book's own list, less sphinx_thebe (which throws a script error on every page) and
     # what the book does not use, plus a copy of MathJax so that pages need no network.
@@ -28,10 +30,12 @@ sphinx:
       - sphinx_external_toc
       - sphinx_book_theme
       - sphinx-mathjax-offline
+      - notebook_downloads
     language: en
     myst_heading_anchors: 3
     html_static_path: [book/_static]
     html_css_files: [treebook.css]
+    html_js_files: [treebook.js]
     html_context:
       default_mode: auto  # unset, the theme logs an error on every page
     html_show_search_summary: false  # summaries are fetched, which browsers forbid from file://

@@ -7,18 +7,10 @@ from hypothesis import settings
 from sklearn.tree import DecisionTreeClassifier
 
 import helpers
+from treebook.browser import find_browser
 
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None)
 settings.load_profile("seeded")
-
-BROWSERS = [
-    "chromium",
-    "chromium-browser",
-    "google-chrome",
-    "chrome",
-    "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome",
-    r"C:\Program Files\Google\Chrome\Application\chrome.exe",
-]
 
 
 @pytest.fixture(scope="session")
@@ -43,16 +35,20 @@ def grow(titanic):
 
 
 @pytest.fixture(scope="session")
-def browser():
-    chosen = os.environ.get("CHROMIUM")
-    path = next(filter(None, map(shutil.which, [chosen] if chosen else BROWSERS)), None)
-    if path is None:
+def chromium():
+    try:
+        return find_browser()
+    except FileNotFoundError:
         stop = pytest.fail if os.environ.get("REQUIRE_BROWSER") else pytest.skip
         stop("Browser tests need Chromium or Chrome: install one, or set CHROMIUM to its path.")
+
+
+@pytest.fixture(scope="session")
+def browser(chromium):
     from playwright.sync_api import sync_playwright
 
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=path)
+        yield playwright.chromium.launch(executable_path=chromium)
 
 
 @pytest.fixture
@@ -68,7 +64,8 @@ def small_book():
 
     def write(folder, text="# Hello\n"):
         root = Path(__file__).parents[1]
-        shutil.copytree(root / "book" / "_static", folder / "book" / "_static")
+        for name in "_static", "_sphinx":
+            shutil.copytree(root / "book" / name, folder / "book" / name)
         shutil.copy(root / "_config.yml", folder)
         (folder / "_toc.yml").write_text("format: jb-book\nroot: page\n", encoding="utf-8")
         (folder / "page.md").write_text(text, encoding="utf-8")

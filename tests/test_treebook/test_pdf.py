@@ -1,0 +1,136 @@
+"""`treebook build --pdf`, on small books."""
+
+import re
+import subprocess
+
+import numpy as np
+import pandas as pd
+import pytest
+from pypdf import PdfReader
+from sklearn.tree import DecisionTreeRegressor
+
+import helpers
+from treebook import browser, pdf
+from treebook.build import build
+from treebook.cli import main
+
+SECOND = """# Two & &lt;more>
+
+## Summary
+
+[Back](../page.md#summary)
+
+$$ {sum} + 987654 $$
+
+```python
+names = [{names}, "the_end"]
+```
+
+<details><summary>Solution</summary>
+
+Unfolded.
+
+</details>
+
+{table}
+
+{tree}
+
+![A square](square.svg)
+"""
+SQUARE = '<svg xmlns="http://www.w3.org/2000/svg"><text y="15">Square</text></svg>'
+
+
+@pytest.fixture(scope="module")
+def printed(chromium, small_book, tmp_path_factory):
+    text = "# One\n\n" + "A line.\n\n" * 60 + "## Summary\n\n[On](part/two.md#summary)\n"
+    book = small_book(tmp_path_factory.mktemp("本 #1"), text)
+    (book / "_toc.yml").write_text(
+        "format: jb-book\nroot: page\nchapters:\n- file: part/two\n", encoding="utf-8"
+    )
+    model = DecisionTreeRegressor().fit(np.arange(64)[:, None], np.arange(64))
+    second = SECOND.format(
+        sum=" + ".join(map(str, range(40))),
+        names=", ".join(map(str, range(90))),
+        table=pd.DataFrame([range(100, 140)]).to_html(),
+        tree=helpers.draw_tree(model, max_depth=6)._repr_html_(),
+    )
+    (book / "part").mkdir()
+    (book / "part" / "two.md").write_text(second, encoding="utf-8")
+    (book / "part" / "square.svg").write_text(SQUARE, encoding="utf-8")
+    return build(book, book / "_build" / "html", pdf=True).with_name("book.pdf")
+
+
+def test_the_contents_and_links_lead_to_numbered_pages(printed):
+    reader = PdfReader(printed)
+    pages = [page.extract_text() for page in reader.pages]
+    assert re.findall(r"(?m)^(\D.*?) ?(\d+)$", pages[1].removeprefix("2")) == [
+        ("One", "3"),
+        ("Summary", "4"),
+        ("Two & <more>", "5"),
+        ("Summary", "5"),
+    ]
+    assert "Summary" in pages[3] and "Two & <more>" in pages[4]
+    assert all(page.startswith(f"{n}\n") for n, page in enumerate(pages[1:], start=2))
+    targets = {
+        name.lstrip("/"): reader.get_destination_page_number(target) + 1
+        for name, target in reader.named_destinations.items()
+    }
+    assert pdf.page_numbers(printed.read_bytes()) == targets
+    assert (targets["page0-summary"], targets["page1-summary"]) == (4, 5)
+    assert b"file:" not in printed.read_bytes()
+    assert not printed.with_name(".print.html").exists()
+
+
+def test_nothing_is_folded_or_clipped(printed):
+    pages = [page.extract_text() for page in PdfReader(printed).pages]
+    text = "".join("".join(pages).split())
+    for last_words in "39+987654", '89,"the_end"]', "138139", "Unfolded.", "Square":
+        assert last_words in text
+    assert [page.count("→") for page in pages if "→" in page] == [64]  # every leaf, on one page
+
+
+def test_a_missing_browser_is_reported_before_the_build(tmp_path, monkeypatch, capsys):
+    monkeypatch.delenv("CHROMIUM", raising=False)
+    monkeypatch.setattr(browser, "PLACES", ["no-such-browser"])
+    assert main(["build", "--pdf", "--out", str(tmp_path / "site")]) == 1
+    said = capsys.readouterr()
+    assert "Install one" in said.err and "Building" not in said.out
+    assert not (tmp_path / "site").exists()
+
+    monkeypatch.setenv("CHROMIUM", str(tmp_path / "nothing"))
+    with pytest.raises(FileNotFoundError, match="CHROMIUM is set to"):
+        browser.find_browser()
+
+
+def test_a_pdf_that_someone_else_put_there_is_kept(tmp_path):
+    (tmp_path / ".treebook-files").write_text("index.html", encoding="utf-8")
+    (tmp_path / "book.pdf").write_bytes(b"mine")
+    with pytest.raises(ValueError, match="not written by treebook"):
+        build(None, tmp_path, pdf=True)
+    assert (tmp_path / "book.pdf").read_bytes() == b"mine"
+
+
+@pytest.mark.parametrize("user", [0, 1000])
+def test_only_root_loses_the_sandbox_and_a_failure_is_explained(tmp_path, monkeypatch, user):
+    commands = []
+
+    def fail(command, **options):
+        commands.append(command)
+        return subprocess.CompletedProcess(command, 1, b"", b"out of ink")
+
+    monkeypatch.setattr(browser.subprocess, "run", fail)
+    monkeypatch.setattr(browser.os, "geteuid", lambda: user, raising=False)
+    with pytest.raises(ValueError, match="wrote no PDF.*\nout of ink"):
+        browser.print_page("chromium", tmp_path / "page.html")
+    assert ("--no-sandbox" in commands[0]) == (user == 0)
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [(b"/Producer (Skia/PDF m120)", "version 120"), (b"/Producer (Skia/PDF m140)", "typeset")],
+)
+def test_an_incomplete_printing_is_refused(printed, monkeypatch, content, message):
+    monkeypatch.setattr(pdf, "print_page", lambda *arguments: content)
+    with pytest.raises(ValueError, match=message):
+        pdf.print_book(printed.parent, "chromium")

@@ -1,0 +1,98 @@
+"""Read a built site's pages in order, and make them fit to be printed as one document."""
+
+import posixpath
+import re
+from dataclasses import dataclass
+from pathlib import Path
+from urllib.parse import unquote, urlsplit
+
+from bs4 import BeautifulSoup, Tag
+
+# Without its script, an interactive figure shows its stills.
+NOT_ON_PAPER = "script, style, .headerlink, .toctree-wrapper, p:has(> a[download])"
+
+
+@dataclass(frozen=True)
+class Chapter:
+    anchor: str
+    part: str  # the caption that it comes under, if any
+    title: str
+    sections: list[tuple[str, str]]  # the anchor and title of each
+    html: str
+
+
+@dataclass(frozen=True)
+class Book:
+    title: str
+    chapters: list[Chapter]
+
+
+def read_book(site: Path) -> Book:
+    """The site's pages, from the first to the last."""
+    pages: dict[str, BeautifulSoup] = {}
+    index = (site / "index.html").read_text(encoding="utf-8")
+    redirect = re.match(r'\s*<meta http-equiv="Refresh" content="0; url=(.*?)"', index)
+    name = redirect[1] if redirect else "index.html"
+    while name and name not in pages:
+        page = pages[name] = BeautifulSoup((site / name).read_text(encoding="utf-8"), "html.parser")
+        following = page.select_one("link[rel=next]")
+        name = _resolve(name, str(following["href"])) if following else ""
+
+    anchors = {name: f"page{number}" for number, name in enumerate(pages)}
+    title = _text(next(iter(pages.values())).select_one(".logo__title, h1"))
+    return Book(title, [_chapter(name, page, anchors) for name, page in pages.items()])
+
+
+def _chapter(name: str, page: BeautifulSoup, anchors: dict[str, str]) -> Chapter:
+    article, anchor = page.select("article.bd-article")[0], anchors[name]
+    for element in article.select(NOT_ON_PAPER):
+        element.extract()
+    _unfold(page, article)
+
+    # Every chapter has a "summary", so each id gets its page's anchor in front.
+    for element in article.select("[id]"):
+        element["id"] = f"{anchor}-{element['id']}"
+    for link in article.select("a[href]"):
+        address = urlsplit(str(link["href"]))
+        if address.scheme or address.netloc:
+            continue
+        if target := anchors.get(_resolve(name, address.path) if address.path else name):
+            link["href"] = f"#{target}-{address.fragment}" if address.fragment else f"#{target}"
+        else:
+            link.unwrap()  # a file of the site, which the PDF does not carry
+    for image in article.select("img[src]"):
+        if not urlsplit(source := str(image["src"])).scheme:
+            image["src"] = posixpath.join(posixpath.dirname(name), source)
+
+    sections = []
+    for number, heading in enumerate(article.select("section > h2")):
+        heading["id"] = f"{anchor}.{number}"
+        sections.append((str(heading["id"]), _text(heading)))
+    part = _text(page.select_one(".bd-docs-nav .caption:has(+ ul.current)"))
+    html = article.decode_contents()
+    return Chapter(anchor, part, _text(article.select_one("h1")), sections, html)
+
+
+def _unfold(page: BeautifulSoup, article: Tag) -> None:
+    """Open the solutions, and move the answers to questions below the last question."""
+    for quiz in article.select(".quiz"):
+        answers = page.new_tag("div", attrs={"class": "answers"})
+        for question in quiz.select(".question"):
+            for choice in question.select("details"):
+                reason = choice.select("p")[0]
+                label = page.new_tag("b")
+                label.string = _text(question.b).rstrip(".") + _text(choice.b) + " "
+                reason.insert(0, label)
+                answers.append(reason)
+        quiz.append(answers)
+    for fold in article.select("details"):
+        fold["open"] = ""
+
+
+def _resolve(page: str, address: str) -> str:
+    """A link on `page`, as a path from the top of the site."""
+    return posixpath.normpath(posixpath.join(posixpath.dirname(page), unquote(address)))
+
+
+def _text(element: Tag | None) -> str:
+    return element.get_text().strip() if element else ""
