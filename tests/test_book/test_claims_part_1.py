@@ -154,6 +154,17 @@ class TestDiscussion:
         variance = np.var(y - line.predict(X), ddof=4) * np.linalg.inv(design.T @ design)[2, 2]
         assert line.coef_[2] < 2 * np.sqrt(variance)
 
+    def test_noise_beats_pclass_in_a_full_tree_and_costs_accuracy(self, titanic, grow, rng):
+        X, y = titanic
+        folds = RepeatedStratifiedKFold(n_repeats=2, random_state=7)
+        without = cross_val_score(grow(), X, y, cv=folds).mean()
+        for _ in range(10):
+            noisy = X.assign(noise=rng.random(len(X)))
+            tree = grow(X=noisy)
+            assert importance(tree)["noise"] > 2 * importance(tree)["Pclass"]
+            assert tree.score(noisy, y) == 1
+            assert cross_val_score(tree, noisy, y, cv=folds).mean() < without - 0.04
+
     def test_the_row_number_tops_a_full_tree(self, grow):
         X, _ = load_titanic(["Pclass", "Sex", "Fare", "PassengerId"])
         assert {importance(grow(X=X, seed=seed)).idxmax() for seed in range(20)} == {"PassengerId"}

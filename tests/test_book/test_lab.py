@@ -1,4 +1,4 @@
-"""A fresh clone is untrusted in JupyterLab, and its figures must show all the same."""
+"""In JupyterLab a fresh clone's figures show though it is untrusted, and respond once run."""
 
 import json
 import os
@@ -8,11 +8,31 @@ import subprocess
 import sys
 import time
 
+import nbformat
 import pytest
+from nbformat.v4 import new_code_cell, new_notebook
+from playwright.sync_api import expect
+
+FIGURES = {
+    "impurity": 'helpers.explore_impurity([4, 1, 0], ["failed", "passed", "withdrew"])',
+    "split": 'helpers.explore_split(X, y, ["died", "survived"])',
+    "importance": "helpers.explore_importance(tree)",
+    "depth": "helpers.explore_depth(X, y)",
+    "again": 'helpers.explore_impurity([1, 1], ["$a$", "<b>b</b>"])',
+}
+SETUP = """import helpers
+from sklearn.tree import DecisionTreeClassifier
+X, y = helpers.load_titanic()
+tree = DecisionTreeClassifier(max_depth=4, random_state=0).fit(X, y)"""
 
 
-@pytest.fixture
-def chapter_url(browser, root, tmp_path):
+@pytest.fixture(scope="module")
+def lab(browser, root, tmp_path_factory):
+    """The address of a JupyterLab, with {} for the name of a notebook."""
+    tmp_path = tmp_path_factory.mktemp("lab")
+    cells = [new_code_cell(source) for source in (SETUP, *FIGURES.values())]
+    kernel = {"kernelspec": {"name": "python3", "display_name": "Python 3"}}
+    nbformat.write(new_notebook(cells=cells, metadata=kernel), tmp_path / "figures.ipynb")
     shutil.copy(root / "notebooks" / "04-titanic-depth-4.ipynb", tmp_path / "chapter.ipynb")
     folders = {
         f"JUPYTER_{kind}_DIR": str(tmp_path / kind) for kind in ("CONFIG", "DATA", "RUNTIME")
@@ -37,18 +57,47 @@ def chapter_url(browser, root, tmp_path):
                 if any(found) or server.poll() is not None:
                     break
             assert any(found), "JupyterLab did not start."
-            yield f"{json.loads(found[0])['url']}lab/tree/chapter.ipynb?token={token}"
+            yield f"{json.loads(found[0])['url']}lab/tree/{{}}.ipynb?token={token}&reset"
         finally:
             server.terminate()
 
 
-def test_figures_and_maths_show_and_solutions_stay_folded(page, chapter_url):
+def test_figures_and_maths_show_and_solutions_stay_folded(page, lab):
     page.set_viewport_size({"width": 1280, "height": 12000})  # cells out of view are not drawn
-    page.goto(chapter_url)
+    page.goto(lab.format("chapter"))
     page.get_by_text("follows Fare all the way down").last.wait_for(timeout=60_000)
     page.locator(".jp-OutputArea mjx-container").first.wait_for()
     figures = page.locator(".jp-OutputArea img")
-    assert figures.evaluate_all("all => all.map(image => image.naturalWidth > 400)") == [True, True]
+    assert figures.evaluate_all("all => all.map(image => image.naturalWidth > 400)") == [True] * 3
+    assert page.get_by_alt_text("one piece for each split").is_visible()  # a still
+    assert "mount(" not in page.locator(".explorer").inner_text()
     assert page.locator(".jp-OutputArea .jp-mod-trusted").count() == 0
     assert page.locator(".jp-InputPlaceholder").count() == 4
     assert not page.get_by_text("727 right").is_visible()
+
+    reason = page.get_by_text("It is 124.4 in both.")
+    assert not reason.is_visible()
+    page.get_by_text("It stayed the same.").click()
+    assert reason.is_visible()
+
+
+def test_figures_respond_when_run_and_when_reopened(page, lab, play):
+    page.set_viewport_size({"width": 1280, "height": 4000})
+    page.goto(lab.format("figures"))
+    page.get_by_text("| Idle").wait_for(timeout=60_000)
+    page.get_by_role("menuitem", name="Run", exact=True).click()
+    page.locator(".lm-Menu").get_by_text("Run All Cells", exact=True).click()
+    figures = page.locator(".jp-Notebook:visible .explorer")
+    expect(figures.locator("figure")).to_have_count(len(FIGURES), timeout=120_000)
+    for position, kind in enumerate(play):
+        play[kind](figures.nth(position))
+    assert figures.last.locator(".name").all_inner_texts() == ["$a$", "<b>b</b>"]
+    assert figures.last.locator(".result").inner_text() == "0.500"
+
+    with page.expect_response(
+        lambda response: response.request.method == "PUT" and "/contents/" in response.url
+    ):
+        page.get_by_title("Save and create checkpoint").click()
+    page.reload()
+    expect(figures.locator("figure")).to_have_count(len(FIGURES), timeout=60_000)
+    play["impurity"](figures.first)

@@ -1,4 +1,4 @@
-"""Each decimal or percentage in the text is in an output, or is listed with its source."""
+"""Each decimal or percentage in the text or the questions is in an output, or has a source."""
 
 import base64
 import re
@@ -44,11 +44,17 @@ def figure_text(html):
             yield from (text.text or "" for text in parent.iterfind("{*}text"))
 
 
+def is_quiz(output):
+    return output.get("data", {}).get("text/html", "").startswith('<div class="quiz')
+
+
 def output_numbers(path):
     texts = []
     for cell in nbformat.read(path, 4).cells:
         for output in cell.get("outputs", []):
             data = output.get("data", {})
+            if is_quiz(output):  # written, not computed
+                continue
             texts += [output.get("text", ""), data.get("text/plain", "")]
             texts += figure_text(data.get("text/html", ""))
     return {value for _, value in numbers("\n".join(texts))}
@@ -57,7 +63,10 @@ def output_numbers(path):
 def prose(path):
     if path.suffix == ".md":
         return path.read_text(encoding="utf-8")
-    return "\n".join(c.source for c in nbformat.read(path, 4).cells if c.cell_type == "markdown")
+    cells = nbformat.read(path, 4).cells
+    quizzes = [o.data["text/html"] for c in cells for o in c.get("outputs", []) if is_quiz(o)]
+    texts = [re.sub("(?s)<style>.*?</style>|<[^>]*>", " ", quiz) for quiz in quizzes]
+    return "\n".join(texts + [c.source for c in cells if c.cell_type == "markdown"])
 
 
 @pytest.mark.parametrize("path", NOTEBOOKS + PAGES, ids=lambda path: path.name)

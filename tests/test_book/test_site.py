@@ -5,7 +5,9 @@ from xml.etree import ElementTree
 
 import nbformat
 import pytest
+from axe_playwright_python.sync_playwright import Axe
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook, new_output
+from playwright.sync_api import expect
 
 from helpers import show_working
 from treebook.build import build
@@ -13,11 +15,6 @@ from treebook.build import build
 ROOT = Path(__file__).parents[2]
 NOTEBOOKS = sorted(ROOT.glob("notebooks/*.ipynb"))
 SOURCES = NOTEBOOKS + sorted(ROOT.glob("book/*.md"))
-
-
-@pytest.fixture(scope="module")
-def site(browser, tmp_path_factory):
-    return build(ROOT, tmp_path_factory.mktemp("site")).parent
 
 
 def address(site, source):
@@ -63,6 +60,7 @@ def test_every_page_renders(page, site, source, width):
     )
     assert drawn == [True] * source.read_text(encoding="utf-8").count("<img ")
     assert page.evaluate("document.documentElement.scrollWidth") <= width
+    assert article.locator(".explorer figure").count() == article.locator(".explorer").count()
     assert problems == []
 
 
@@ -71,10 +69,79 @@ def test_solutions_are_folded_until_clicked(page, site, source):
     visit(page, address(site, source))
     solutions = page.locator("article .tag_solution").all()
     assert len(solutions) >= 3
-    for summary, solution in zip(page.locator("article summary").all(), solutions, strict=True):
+    summaries = page.locator("article summary:not(.quiz *)").all()
+    for summary, solution in zip(summaries, solutions, strict=True):
         assert not solution.is_visible()
         summary.click()
         assert solution.is_visible()
+
+
+@pytest.mark.parametrize(("scheme", "width"), [("light", 1280), ("dark", 375)])
+@pytest.mark.parametrize("source", NOTEBOOKS, ids=lambda path: path.stem)
+def test_axe_finds_nothing_serious(page, site, source, scheme, width):
+    page.set_viewport_size({"width": width, "height": 800})
+    page.emulate_media(color_scheme=scheme)
+    visit(page, address(site, source))
+    page.evaluate("document.querySelectorAll('article details').forEach(d => d.open = true)")
+    page.evaluate("new Promise(done => requestAnimationFrame(() => requestAnimationFrame(done)))")
+    report = Axe().run(page, context="article.bd-article").response
+    assert report["passes"]
+    assert [
+        (violation["id"], violation["nodes"][0]["html"][:200])
+        for violation in report["violations"]
+        if violation["impact"] in ("serious", "critical")
+    ] == []
+
+
+@pytest.mark.parametrize(
+    ("chapter", "kind"), [(1, "impurity"), (3, "split"), (4, "importance"), (5, "depth")]
+)
+def test_a_chapters_figure_shows_what_helpers_computes(page, site, play, chapter, kind):
+    problems = visit(page, address(site, NOTEBOOKS[chapter - 1]))
+    play[kind](page.locator(".explorer"))
+    assert problems == []
+
+
+def test_a_question_answers_back_and_its_code_is_not_shown(page, site):
+    visit(page, address(site, NOTEBOOKS[0]))
+    question = page.locator(".quiz .question").first
+    assert "Right." not in question.inner_text()
+    question.get_by_text("Something is wrong").click()
+    assert "Not quite. That ceiling holds for two classes only." in question.inner_text()
+    assert "Right." not in question.inner_text()
+    question.locator("summary").last.press("Enter")
+    assert "Right." in question.inner_text()
+    assert "check_yourself" not in page.locator("article").inner_text()
+
+
+@pytest.mark.parametrize("source", NOTEBOOKS, ids=lambda path: path.stem)
+def test_the_notebook_downloads(page, site, source):
+    visit(page, address(site, source))
+    link = page.get_by_role("link", name="Download this notebook")
+    with page.expect_download() as started:
+        link.click()
+    assert started.value.suggested_filename == source.name
+    assert nbformat.read(started.value.path(), 4) == nbformat.read(source, 4)
+    # On a web host, the link is followed instead.
+    assert (site / "notebooks" / link.get_attribute("href")).read_bytes() == source.read_bytes()
+
+
+def test_a_large_tree_can_be_enlarged(page, site):
+    page.set_viewport_size({"width": 375, "height": 800})
+    visit(page, address(site, NOTEBOOKS[3]))
+    on_page = page.get_by_alt_text("Most of the splits are on Fare").bounding_box()["width"]
+    opener = page.get_by_role("button", name="Enlarge").last
+    opener.press("Enter")
+    dialog = page.get_by_role("dialog", name="Enlarged figure")
+    image = dialog.get_by_alt_text("Most of the splits are on Fare")
+    opened = image.bounding_box()["width"]
+    dialog.get_by_role("button", name="Larger").click()
+    assert on_page < opened < image.bounding_box()["width"]
+    dialog.get_by_role("button", name="Fit").click()
+    assert image.bounding_box()["width"] <= 375 and image.bounding_box()["height"] <= 800
+    page.keyboard.press("Escape")
+    expect(dialog).to_have_count(0)
+    expect(opener).to_be_focused()
 
 
 def test_search_finds_impurity(page, site):

@@ -2,6 +2,7 @@
 
 import base64
 import inspect
+import json
 import re
 from pathlib import Path
 
@@ -22,6 +23,20 @@ class TestChapter:
         code = [cell for cell in nbformat.read(path, 4).cells if cell.cell_type == "code"]
         assert [cell.execution_count for cell in code] == list(range(1, len(code) + 1))
         assert not [o for cell in code for o in cell.outputs if o.get("name") == "stderr"]
+
+    def test_it_offers_its_notebook_and_says_what_that_needs(self, path):
+        line = nbformat.read(path, 4).cells[0].source.splitlines()[2]
+        assert line.startswith(f'<a href="{path.name}" download>Download this notebook</a>')
+        assert "`helpers`" in line
+        assert ("XGBoost" in line) == ("import xgboost" in path.read_text(encoding="utf-8"))
+
+    def test_it_asks_its_own_questions(self, path):
+        prefix = path.stem.split("-")[0]
+        chapter = int(prefix) if prefix.isdigit() else prefix
+        [cell] = [c for c in nbformat.read(path, 4).cells if "check_yourself" in c.source]
+        assert cell.source == f"helpers.check_yourself({json.dumps(chapter)})"
+        assert cell.metadata.tags == ["remove-input"]
+        assert 2 <= len(helpers.check_yourself(chapter).questions) <= 4
 
     def test_it_ends_with_a_summary_and_exercises_with_folded_solutions(self, path):
         cells = nbformat.read(path, 4).cells
