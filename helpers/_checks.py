@@ -32,14 +32,13 @@ def require_feature(feature: Any, names: list[Any]) -> None:
     raise ValueError(f"Unknown feature {feature!r}.{hint} The features are {listed}.")
 
 
-def require_whole_number(value: Any, minimum: int, argument: str) -> None:
-    """Refuse anything but None or an integer of at least `minimum`."""
-    if value is None:
+def require_whole_number(value: Any, minimum: int, argument: str, or_none: bool = True) -> None:
+    """Refuse anything but an integer of at least `minimum`, or None if that is allowed."""
+    if value is None and or_none:
         return
     if isinstance(value, bool) or not isinstance(value, Integral) or int(value) < minimum:
-        raise ValueError(
-            f"{argument} must be None or a whole number from {minimum}; got {value!r}."
-        )
+        kind = "None or a whole number" if or_none else "a whole number"
+        raise ValueError(f"{argument} must be {kind} from {minimum}; got {value!r}.")
 
 
 def folded(name: Any) -> str:

@@ -79,7 +79,7 @@ def _column(table: pd.DataFrame, name: str, log: Log) -> pd.Series:
         values = pd.to_numeric(found, errors="coerce")
         wrong, expected = found.notna() & ~(values.abs() < float("inf")), "a number"
     if wrong.any():
-        line = wrong.idxmax()
-        cell = "missing or unreadable" if pd.isna(found[line]) else listed([found[line]])
-        raise log.error(int(line), f"{name} is {cell}; expected {expected}.")
+        line, cell = found.index[wrong][0], found[wrong].iloc[0]
+        shown = "missing or unreadable" if pd.isna(cell) else listed([cell])
+        raise log.error(line, f"{name} is {shown}; expected {expected}.")
     return values.reset_index(drop=True)

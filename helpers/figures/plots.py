@@ -1,4 +1,4 @@
-"""The book's three kinds of chart. They are drawn small, so that they stay legible on a phone."""
+"""The book's charts. They are drawn small, so that they stay legible on a phone."""
 
 import io
 import re
@@ -139,6 +139,43 @@ def plot_spread(
             ax.annotate(label, (mark[1], -0.55), (gap, 0), textcoords="offset points", ha=side)
             facts.append(f"a line marks {mark[0]} at {mark[1]:z.3f}")
         return _picture(ax, f"{title}. Dots of {xlabel}, one per run: {'; '.join(facts)}.")
+
+
+def plot_chances(chances: "pd.Series[float]", title: str, top: float, *, as_curve: bool) -> Picture:
+    """An audit's partial dependence, on an axis from 0 to `top`: a curve, or a bar per value."""
+    colour, x = BOOK_COLOURS.get(str(chances.name), GREY), chances.index
+    if not as_curve:
+        labels = [shorten(value, 10) for value in x]
+        with _axes(title, 24 * len(x) + 8, left=max(60, _room(labels)), right=44) as ax:
+            bars = ax.barh(range(len(x)), chances, color=colour)
+            ax.bar_label(bars, [f"{value:.2f}" for value in chances], padding=3)
+            ax.set_yticks(range(len(x)), labels)
+            ax.set(xlim=(0, top), ylim=(len(x) - 0.4, -0.6), xlabel="predicted chance")
+            facts = [f"{name} {value:.2f}" for name, value in chances.items()]
+            return _picture(ax, f"{title}. Bars: {', '.join(facts)}.")
+    with _axes(title, 150, left=60, right=36) as ax:
+        ax.plot(x.to_numpy(), chances, color=colour, marker="o", ms=4, clip_on=False)
+        if isinstance(x, pd.DatetimeIndex):
+            ticks = pd.date_range(x[0], x[-1], periods=3)
+            form = "%Y-%m-%d" if (x[-1] - x[0]).days > 2 else "%m-%d %H:%M"
+            ax.set_xticks(ticks.to_numpy(), list(ticks.strftime(form)))
+        else:
+            ax.locator_params(axis="x", nbins=4)
+            ax.xaxis.set_major_formatter(lambda value, _: f"{value:z,.8g}")
+        ax.set(ylim=(0, top), xlabel=shorten(chances.name, 20), ylabel="predicted chance")
+        ax.grid(axis="y", alpha=0.3)
+        ends = f"{chances.iloc[0]:.2f} at {x[0]} to {chances.iloc[-1]:.2f} at {x[-1]}"
+        return _picture(ax, f"{title}. A curve from {ends}.")
+
+
+def shorten(name: Any, limit: float) -> str:
+    """`name` in at most `limit` ems, with the middle left out if need be."""
+    text = printable(name)
+    keep = min(len(text) // 2, 50)
+    short = text
+    while ems(short) > limit and keep:
+        short, keep = f"{text[:keep]}…{text[-keep:]}", keep - 1
+    return short
 
 
 def _numbers(table: "pd.DataFrame | pd.Series[float]") -> pd.DataFrame:

@@ -8,10 +8,12 @@ import pandas as pd
 
 from helpers._checks import find_name, folded
 from helpers.tables import layout, rows
+from helpers.tables.cells import Conventions
 from helpers.tables.grid import Grid
 from helpers.tables.log import Log
+from helpers.tables.numbers import guess_decimal
 from helpers.tables.options import Options
-from helpers.tables.values import Column, Conventions, guess_decimal, note_missing
+from helpers.tables.values import as_written, interpreted, note_missing
 
 
 def name_columns(
@@ -24,7 +26,7 @@ def name_columns(
     for column in range(max(len(given), grid.widths[kept].max())):
         if column < len(given) and given[column]:
             names[column] = spelling.get(folded(given[column]), given[column])
-        elif any(grid.cell(row, column) for row in kept[grid.has_bytes(kept, column)]):
+        elif any(grid.cell(row, column) for row in kept[grid.lengths(kept, column) > 0]):
             names[column] = f"column {column + 1}"
             while names[column] in given:
                 names[column] += "_"
@@ -37,15 +39,15 @@ def name_columns(
 def read_columns(
     grid: Grid, kept: np.ndarray, names: dict[int, str], options: Options, log: Log
 ) -> pd.DataFrame:
-    """pandas reads the plain numbers, which is quick. Every other column is read as text first."""
-    as_written = list(names.values())
+    """pandas reads the plainly written columns, which is quick. The rest are read as text first."""
+    as_text = list(names.values())
     if options.text is not True:
-        as_written = [find_name(name, as_written, "column") for name in options.text or []]
+        as_text = [find_name(name, as_text, "column") for name in options.text or []]
     sample = rows.sample_of(grid, kept)
     cells = {
         column: [row[column] for row in sample if column < len(row)]
         for column, name in names.items()
-        if name not in as_written
+        if name not in as_text
     }
     rules = Conventions(".", options.decimal is not None, options.day_first)
     if options.missing is not None:
@@ -54,20 +56,18 @@ def read_columns(
     by_name = {names[column]: texts for column, texts in cells.items()}
     rules = replace(rules, decimal=options.decimal or guess_decimal(by_name, grid.separator, log))
 
-    is_plain = re.compile(rf"[-+]?(?!0\d)\d*[{rules.decimal}]?\d*([eE][-+]?\d+)?", re.ASCII)
-    numeric = [
-        column
-        for column, texts in cells.items()
-        if all(text in rules.missing_number or is_plain.fullmatch(text) for text in texts)
-    ]
+    kinds = {column: _plain_kind(texts, rules) for column, texts in cells.items()}
+    plain = {column: kind for column, kind in kinds.items() if kind}
     parsed = grid.parse(
         kept,
         list(names),
-        dtype={column: object for column in names if column not in numeric},
-        na_values={column: list(rules.missing_number) for column in numeric},
+        dtype={str(column): object for column in names if column not in plain},
+        na_values={str(column): list(rules.missing_number) for column in plain},
         decimal=rules.decimal,
+        parse_dates=[str(column) for column, kind in plain.items() if kind == "M"],
+        date_format="ISO8601",
     )
-    doubtful = [c for c in numeric if not _is_sound(parsed[c], grid, kept, c)]
+    doubtful = [c for c, kind in plain.items() if not _is_sound(parsed[c], kind, grid, kept, c)]
     if doubtful:
         parsed[doubtful] = grid.parse(kept, doubtful, dtype=object, na_filter=False)
     parsed.index = pd.Index(grid.lines[kept])
@@ -75,23 +75,38 @@ def read_columns(
     columns = {}
     for column, name in names.items():
         values = parsed[column].rename(name)
-        if name in as_written:
-            values = Column(values, log).as_written()
-        elif column in numeric and column not in doubtful:
+        if name in as_text:
+            values = as_written(values, log)
+        elif column in plain and column not in doubtful:
             gaps = kept[values.isna().to_numpy()]
-            gaps = gaps[grid.has_bytes(gaps, column)]
+            gaps = gaps[grid.lengths(gaps, column) > 0]
             note_missing(name, (grid.cell(row, column) for row in gaps[:1000]), log)
+            values = values.dt.as_unit("us") if plain[column] == "M" else values
         else:
-            values = Column(values, log).interpreted(rules)
+            values = interpreted(values, rules, log)
         columns[name] = values
     return pd.DataFrame(columns, copy=False)
 
 
-def _is_sound(values: pd.Series, grid: Grid, kept: np.ndarray, column: int) -> bool:
-    """Whether pandas read a column as finite numbers, and lost no digit of a code."""
-    if values.dtype.kind not in "if":
+def _plain_kind(texts: list[str], rules: Conventions) -> str:
+    """The `dtype.kind`s that pandas should give a column with these texts, or "" if it cannot."""
+    forms = {
+        "if": rf"[-+]?(?!0\d)\d*[{rules.decimal}]?\d*([eE][-+]?\d+)?",
+        "b": "True|TRUE|true|False|FALSE|false",
+        "M": r"\d{4}-\d\d-\d\d([ T][\d:.]+)?",
+    }
+    present = set(texts) - rules.missing_number
+    fitting = (k for k, form in forms.items() if all(map(re.compile(form).fullmatch, present)))
+    return next(fitting, "")
+
+
+def _is_sound(values: pd.Series, kind: str, grid: Grid, kept: np.ndarray, column: int) -> bool:
+    """Whether pandas read the whole column as that kind, and lost or invented nothing."""
+    if values.dtype.kind not in kind or isinstance(values.dtype, pd.DatetimeTZDtype):
         return False
+    if kind == "M":  # pandas would also take a bare year
+        return bool((grid.lengths(kept[values.notna().to_numpy()], column) >= 10).all())
     numbers = values.to_numpy()
     if (np.abs(numbers) >= 2**53).any():
         return False
-    return bool((numbers[:1000] % 1 > 0).any()) or not grid.has_leading_zero(kept, column)
+    return column not in grid.zero_padded or bool((numbers[:1000] % 1 > 0).any())

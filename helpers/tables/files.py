@@ -24,6 +24,8 @@ MARKS = {
 # What Western text seldom holds: a long run without ASCII, UTF-8 read a byte at a time, or a
 # symbol inside a word.
 NOT_WESTERN = re.compile(r"[^\0-\x7f]{4}|[ÃÂ][\xa0-\xbf]|[a-z][ŽŠŸƒ†‡ˆ‰]|[£¥¦¨¯³¸¹¼½¾][a-z]{2}")
+# Full-width characters, or half-width kana, which never come singly.
+JAPANESE = r"[\xa1-\u9fff\uf900-\uff60\uffe0-\uffe5]+|[\uff65-\uff9f]{2,}"
 
 
 def content_of(file: Path) -> bytes:
@@ -67,7 +69,7 @@ def as_utf8(content: bytes, encoding: str | None, log: Log) -> bytes:
     """The file's text in UTF-8, with every line ending in one line feed."""
     chosen = encoding or _guess_encoding(content, log)
     try:
-        if chosen != "utf-8" or encoding:
+        if chosen != "utf-8" or encoding:  # a guess of UTF-8 has been checked
             content = content.decode(chosen).encode()
     except LookupError as error:
         raise ValueError(f"Unknown encoding {chosen!r}. Try 'utf-8' or 'cp932'.") from error
@@ -81,7 +83,9 @@ def as_utf8(content: bytes, encoding: str | None, log: Log) -> bytes:
     if re.match(rb'\s*(\[\s*)?\{\s*"|\s*<(\?xml|!doctype|html|table)', content, re.IGNORECASE):
         raise ValueError(f"{log.file} is JSON, XML or a web page. {RESAVE}")
     if b"\r" in content:
-        content = content.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+        bare = content.replace(b"\r", b"")  # much quicker, where it comes to the same
+        is_windows = len(content) - len(bare) == content.count(b"\r\n")
+        content = bare if is_windows else content.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
     return content if content.endswith(b"\n") else content + b"\n"
 
 
@@ -101,13 +105,16 @@ def _guess_encoding(content: bytes, log: Log) -> str:
             encoding = "utf-16-be" if even > odd else "utf-16-le"
             log.note(f"The encoding was taken to be {encoding}.")
             return encoding
-    if content.isascii() or _is_binary(content) or _decoded(content, "utf-8"):
-        return "utf-8" if not _is_binary(content) else "latin-1"  # which is then refused
+    if content.isascii() or _decoded(content, "utf-8") or _is_binary(content):
+        return "utf-8"  # a binary file is refused next
 
     # A detector needs more than a few names to go on, so the two usual cases are tried first.
     japanese = _decoded(content, "cp932")
     if japanese and _is_japanese(_telling_part(japanese)):
-        log.note("The encoding was taken to be cp932 (Japanese Windows).")
+        if _decoded(content, "euc_jp"):  # its kanji are also valid as half-width kana
+            log.doubt("The encoding is unclear. If cp932 garbles it, pass encoding='euc_jp'.")
+        else:
+            log.note("The encoding was taken to be cp932 (Japanese Windows).")
         return "cp932"
     western = _decoded(content, "cp1252")
     if western and not NOT_WESTERN.search(_telling_part(western)):
@@ -150,8 +157,7 @@ def _is_japanese(text: str) -> bool:
     """Western text read as Japanese has a stray character inside each accented word."""
     runs = re.findall(r"([a-z]?)([^\0-\x7f]+)(?=([a-z]?))", text)
     votes = [
-        bool(re.fullmatch(r"[^\uff61-\uff9f\ue000-\uf8ff]+|[\uff65-\uff9f]{2,}", run))
-        and (len(run) > 2 or not (before or after))
+        bool(re.fullmatch(JAPANESE, run)) and (len(run) > 2 or not (before or after))
         for before, run, after in runs
     ]
     return 2 * sum(votes) >= len(votes)

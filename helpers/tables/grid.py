@@ -14,6 +14,7 @@ import pandas as pd
 from helpers.tables.log import Log
 
 NEWLINE, QUOTE, ZERO = b'\n"0'
+CHUNK = 2**18  # bytes; a piece this size stays in the processor's cache
 
 
 class Grid:
@@ -21,32 +22,23 @@ class Grid:
 
     def __init__(self, data: bytes, separator: str, first_line: int, log: Log) -> None:
         self.separator, self._mark = separator, separator.encode()
-        self._bytes = np.frombuffer(data, np.uint8)
-        quotes = np.flatnonzero(self._bytes == QUOTE) if b'"' in data else np.array([], int)
-        if not self._are_regular(quotes):
+        if not (found := _scan(data, self._mark[0])):
             data = self._requoted(data, first_line, log)
-            self._bytes = np.frombuffer(data, np.uint8)
-            quotes = np.flatnonzero(self._bytes == QUOTE)
-        self._data = data
-
-        ends = np.flatnonzero((self._bytes == self._mark[0]) | (self._bytes == NEWLINE))
-        is_break = self._bytes[ends] == NEWLINE
-        lines = np.arange(is_break.sum())
-        if len(quotes):
-            is_outside = np.searchsorted(quotes, ends) % 2 == 0
-            if log.unit == "line":
-                lines = np.append(0, np.flatnonzero(is_outside[is_break]) + 1)
-            ends, is_break = ends[is_outside], is_break[is_outside]
-        self._edges = np.append(-1, ends)  # cell i lies between edges i and i + 1
-        self._first = np.append(0, np.flatnonzero(is_break) + 1)  # each row's first cell
+            found = _scan(data, self._mark[0])
+        assert found
+        self._data, self._bytes = data, np.frombuffer(data, np.uint8)
+        # Cell i lies between edges i and i + 1.
+        self._edges, is_break, inner_breaks, zeros = found
+        self._first = np.flatnonzero(is_break)  # each row's first cell
         self._starts = self._edges[self._first] + 1  # each row's first byte
         self.widths = np.diff(self._first)
-        self.lines = first_line + lines[: len(self.widths)]
+        self.lines = first_line + np.arange(len(self.widths))
+        if log.unit == "line" and len(inner_breaks):
+            self.lines += np.searchsorted(inner_breaks, self._starts[:-1])
 
-    def _are_regular(self, quotes: np.ndarray) -> bool:
-        """Whether quotes only ever enclose whole cells, so that counting them tells what is in."""
-        beside = np.append(self._bytes[quotes[::2] - 1], self._bytes[quotes[1::2] + 1])
-        return len(quotes) % 2 == 0 and bool(np.isin(beside, [*self._mark, NEWLINE, QUOTE]).all())
+        cells = np.searchsorted(self._edges, zeros) - 1
+        columns = cells - self._first[np.searchsorted(self._first, cells, "right") - 1]
+        self.zero_padded = set(np.flatnonzero(np.bincount(columns)))  # may have cells such as 007
 
     def _requoted(self, data: bytes, first_line: int, log: Log) -> bytes:
         """Drop the spaces around quoted cells, and protect a quote that is part of the text."""
@@ -77,12 +69,11 @@ class Grid:
         edges = self._edges[self._first[row] : self._first[row + 1] + 1].tolist()
         return [_unquoted(self._data[a + 1 : b]) for a, b in zip(edges, edges[1:], strict=False)]
 
-    def has_bytes(self, rows: np.ndarray, column: int) -> np.ndarray:
-        """For each of `rows`, whether anything at all is written in `column`."""
-        at = self._first[rows] + np.minimum(column, self.widths[rows] - 1)
-        return np.asarray(
-            (self.widths[rows] > column) & (self._edges[at + 1] - self._edges[at] > 1)
-        )
+    def lengths(self, rows: np.ndarray, column: int) -> np.ndarray:
+        """For each of `rows`, the number of bytes written in `column`."""
+        widths = self.widths[rows]
+        at = self._first[rows] + np.minimum(column, widths - 1)
+        return np.where(widths > column, self._edges[at + 1] - self._edges[at] - 1, 0)
 
     def blank_rows(self) -> list[int]:
         padding = self._mark + b' \t"\n'
@@ -102,36 +93,69 @@ class Grid:
     def _written(self, row: int) -> bytes:
         return self._data[self._starts[row] : self._starts[row + 1]]
 
-    def has_leading_zero(self, rows: np.ndarray, column: int) -> bool:
-        at = self._edges[self._first[rows[self.widths[rows] > column]] + column] + 1
-        at += self._bytes[at] == QUOTE
-        following = self._bytes[at[self._bytes[at] == ZERO] + 1]
-        return bool(((following >= ZERO) & (following <= ZERO + 9)).any())
-
     def parse(self, rows: np.ndarray, columns: list[int], **options: Any) -> pd.DataFrame:
-        """What pandas makes of `rows`, with columns labelled by position."""
-        if rows[-1] - rows[0] == len(rows) - 1:
-            body = self._data[self._starts[rows[0]] : self._starts[rows[-1] + 1]]
+        """What pandas makes of `rows`, with columns labelled by position.
+
+        `options` name a column by its position as text, since pandas gives numbers two meanings.
+        """
+        width = max(self.widths[rows].max(), max(columns) + 1)
+        is_even = rows[-1] - rows[0] == len(rows) - 1 and self.widths[rows].min() == width
+        if is_even:  # the usual case needs no copy
+            source = io.BytesIO(self._data)
+            source.seek(self._starts[rows[0]])
         else:
             is_kept = np.zeros(len(self.widths), bool)
             is_kept[rows] = True
-            body = self._bytes[np.repeat(is_kept, np.diff(self._starts))].tobytes()
-        # A header as wide as the widest row stops pandas from taking a column for the index.
-        width = max(self.widths[rows].max(), max(columns) + 1)
-        header = self.separator.join(["name"] * width)
+            body = self._bytes[np.repeat(is_kept, np.diff(self._starts))]
+            # A header as wide as the widest row stops pandas from taking a column for the index.
+            source = io.BytesIO(b"\n".join([self._mark.join([b"name"] * width), body.data]))
         with warnings.catch_warnings():
             warnings.simplefilter("ignore", pd.errors.DtypeWarning)  # such a column is read again
             table: pd.DataFrame = pd.read_csv(
-                io.BytesIO(header.encode() + b"\n" + body),
+                source,
                 sep=self.separator,
-                header=0,
-                names=range(width),
+                header=None if is_even else 0,
+                nrows=len(rows),
+                names=[str(column) for column in range(width)],
                 usecols=columns,
                 skip_blank_lines=False,
                 keep_default_na=False,
                 **options,
             )
-        return table
+        return table.rename(columns=int)
+
+
+def _scan(data: bytes, separator: int) -> list[np.ndarray] | None:
+    """Where cells end, which of those ends are line ends, where quoted cells hold a line end, and
+    where a cell starts with a zero and a digit.
+
+    Counting quotes tells what is inside them only if they enclose whole cells. If not, None.
+    """
+    parts = [(np.array([-1]), np.array([True]), np.array([], int), np.array([], int))]
+    is_open = False
+    for start in range(0, len(data), CHUNK):
+        end = start + CHUNK
+        before, after = data[start - 1 : start] or b"\n", data[end : end + 1] or b"\n"
+        piece = np.frombuffer(before + data[start:end] + after, np.uint8)
+        is_mark = (piece == separator) | (piece == NEWLINE) | (piece == QUOTE)
+        is_padded = is_mark[:-2] & (piece[1:-1] == ZERO) & (piece[2:] - ZERO < 10)
+        at = np.flatnonzero(is_mark[1:-1])
+        marks, inner = piece[1:][at], at[:0]
+        if is_open or QUOTE in marks:
+            is_quote = marks == QUOTE
+            quotes = at[is_quote]
+            opening, closing = quotes[is_open::2], quotes[not is_open :: 2]
+            if not (is_mark[opening].all() and is_mark[closing + 2].all()):
+                return None
+            is_inside = np.logical_xor.accumulate(is_quote) ^ is_open
+            is_open ^= len(quotes) % 2 == 1
+            inner = at[is_inside & (marks == NEWLINE)]
+            outside = np.flatnonzero(~(is_inside | is_quote))
+            at, marks = at[outside], marks[outside]
+        ends, zeros = (at + start).astype(np.int32), np.flatnonzero(is_padded) + start
+        parts.append((ends, marks == NEWLINE, inner + start, zeros))
+    kinds = zip(zip(*parts, strict=True), [np.int32, bool, np.int32, np.int32], strict=True)
+    return None if is_open else [np.concatenate(part, dtype=kind) for part, kind in kinds]
 
 
 def _unquoted(cell: bytes) -> str:

@@ -48,34 +48,35 @@ def guess_separator(data: bytes, required: Sequence[str], start: int, log: Log) 
     for separator in [*SEPARATORS, NO_SEPARATOR]:
         head = {n: row for n, row in head_of(data, separator, log).items() if n >= start}
         named = _line_naming(required, head)
-        widths = [len(row) for n, row in head.items() if n >= (named or 0)]
-        wide = Counter(width for width in widths if width > 1)
-        if named and widths[0] == 1:
-            score = 0.0 if separator == NO_SEPARATOR else -1
-        elif wide.total() > 1 or (named and wide):
-            table = widths[widths.index(wide.most_common(1)[0][0]) :]
-            score = sum(1 if width == table[0] else -2 if width == 1 else 0.4 for width in table)
-        else:
-            score = 0 if separator == NO_SEPARATOR else -1
-        # Under a header of one name, 7,25 is one number.
-        first, *others = [",".join(row) for row in head.values()] or [""]
-        if separator == "," and "," not in first and all(map(is_value, others)):
-            score = (
-                min(score, -1) if not any(re.search(r"\..*,|,.*[.,]", o) for o in others) else score
-            )
+        rows = [row for n, row in head.items() if n >= (named or 0)]
+        score = 0 if separator == NO_SEPARATOR else _evenness(rows, separator, bool(named))
         scores[separator] = bool(named), score
     best = max(scores, key=lambda separator: scores[separator])
     if best != NO_SEPARATOR:
         log.note(f"Cells were taken to be separated by {SEPARATORS[best]}.")
         return best
-    rows = [row[0] for row in head.values()]
-    is_spaced = len({len(row.split()) for row in rows}) == 1 and any(
-        is_value(word) for row in rows for word in row.split()[1:]
+    lines = [row[0] for row in head.values()]
+    is_spaced = len({len(line.split()) for line in lines}) == 1 and any(
+        is_value(word) for line in lines for word in line.split()[1:]
     )
-    unsure = rows and not required and (is_spaced or set(rows[0]) & set(SEPARATORS))
+    unsure = lines and not required and (is_spaced or set(lines[0]) & set(SEPARATORS))
     say = log.doubt if unsure else log.note
     say("No separator was found, so the table has one column. If it has more, pass separator=.")
     return best
+
+
+def _evenness(rows: list[list[str]], separator: str, starts_with_header: bool) -> float:
+    """Above zero if these rows are better read as a table than as one column."""
+    widths = [len(row) for row in rows]
+    wide = Counter(width for width in widths if width > 1)
+    if not wide or (widths[0] == 1 if starts_with_header else wide.total() == 1 < len(rows)):
+        return -1
+    # Under a header of one name, 7,25 is one number.
+    under = [separator.join(row) for row in rows[1:]]
+    if widths[0] == 1 and all(re.fullmatch(r"-?\d+(,\d+)?", line) for line in under):
+        return -1
+    table = widths[widths.index(wide.most_common(1)[0][0]) :]
+    return sum(1 if width == table[0] else -1 if width == 1 else 0.4 for width in table) + 0.1
 
 
 def guess_header(head: Rows, required: Sequence[str], log: Log) -> tuple[int, bool]:
@@ -118,7 +119,7 @@ def guess_header(head: Rows, required: Sequence[str], log: Log) -> tuple[int, bo
                     "for the header. If that is wrong, pass header_line=."
                 )
             start = line
-        elif not any(values(above)) or line > start + 20:
+        elif line > start + 20 or not typed:
             break
     below = [row for line, row in head.items() if line > start]
     return start, _is_header(start, head[start], below, log)

@@ -14,7 +14,7 @@ from helpers.tables.spellings import SUMMARY, is_missing, is_value
 
 def sample_of(grid: Grid, rows: np.ndarray) -> list[list[str]]:
     """Rows from all through the table, up to about 20,000 cells."""
-    count = int(np.clip(20_000 // grid.widths[rows[0]], 30, 1000))
+    count = int(np.clip(10_000 // grid.widths[rows[0]], 30, 1000))
     return [grid.row(row) for row in rows[:: len(rows) // count + 1]]
 
 
@@ -58,6 +58,9 @@ def _not_data(grid: Grid, rows: np.ndarray, has_header: bool) -> dict[str, list[
     if len(words) == 1 and not re.fullmatch(r"[(\[（].*[)\]）]", words[0]):
         is_units = is_units and sum(not is_missing(cell) for cell in first) == 1 < len(first)
 
+    marks = [cell for cell in first if cell]
+    is_rule = len(marks) > 1 and all(re.fullmatch(r"[-–—=]+", mark) for mark in marks)
+
     totals, notes = [], []
     for row in rows[:0:-1][:10].tolist():
         cells = grid.row(row)
@@ -71,7 +74,7 @@ def _not_data(grid: Grid, rows: np.ndarray, has_header: bool) -> dict[str, list[
         else:
             break
     return {
-        "a row of units": [rows[0]] if is_units else [],
+        "a row of units": [rows[0]] if is_units or is_rule else [],
         "a repeat of the header": copies,
         "a row of totals": totals[::-1],
         "a note under the table": notes[::-1],
@@ -89,7 +92,7 @@ def check_widths(grid: Grid, rows: np.ndarray, header: list[str], log: Log) -> N
     long = rows[widths > len(header)]
     is_over = np.zeros(len(long), bool)
     for column in range(needed, widths.max()):
-        is_over |= grid.has_bytes(long, column)
+        is_over |= grid.lengths(long, column) > 0
     for row in long[is_over]:
         if (count := extent(grid.row(row))) > needed:
             line = grid.lines[row]

@@ -12,9 +12,14 @@ MISSING = frozenset(
 # In a column of text these can be real answers, so they count only among numbers and dates.
 MISSING_NUMBER = frozenset(("-", "--", "–", "—", "－", ".", "None", "none", "na", "n.a.", "NAN"))
 
-_TOTAL = r"(grand |sub-?)?totals?|summe|gesamt|[合総小]計"
-TOTAL = re.compile(rf"({_TOTAL}) ?[:：]?", re.IGNORECASE)
-SUMMARY = re.compile(rf"({_TOTAL}|sum|mean|average|計|平均) ?([:：]|\(.*\))?", re.IGNORECASE)
+_TOTALS = "total|totals|grand total|subtotal|sub-total|summe|gesamt|合計|総計|小計"
+TOTALS = frozenset(
+    case(word) + end
+    for word in _TOTALS.split("|")
+    for case in (str.lower, str.upper, str.title, str.capitalize)
+    for end in ("", ":")
+)
+SUMMARY = re.compile(rf"({_TOTALS}|sum|mean|average|計|平均) ?([:：]|\(.*\))?", re.IGNORECASE)
 
 
 def _number(decimal: str, thousands: str) -> re.Pattern[str]:
@@ -26,31 +31,39 @@ def _number(decimal: str, thousands: str) -> re.Pattern[str]:
 
 
 NUMBER = {".": _number(r"\.", ","), ",": _number(",", r"\.")}  # by decimal mark
-UNIT = re.compile(r" ?[$€£¥%円] ?")
+UNIT = re.compile(r"(?<![\d.,])[$€£¥] ?| ?[$€£¥%円](?=[-)]?$)")
 _TIME = r"(?:[ T]\d\d?:\d\d(?::\d\d(?:\.\d+)?)?(?: ?[AP]M)?(?:Z|[-+]\d\d:?\d\d)?)?"
 YEAR_FIRST = re.compile(rf"\d{{4}}([-/.]\d\d?[-/.]\d\d?|年\d\d?月\d\d?日){_TIME}", re.ASCII)
 YEAR_LAST = re.compile(rf"(\d\d?)([-/.])(\d\d?)\2(\d{{4}})({_TIME})", re.ASCII)
+_MONTH = r"(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)[a-z]*\.?"
+NAMED_MONTH = re.compile(
+    rf"(?:\d\d?[- ]{_MONTH}[- ]|{_MONTH} \d\d?,? )\d{{4}}{_TIME}", re.ASCII | re.IGNORECASE
+)
 _PLAIN = str.maketrans(
     "０１２３４５６７８９．，－−＋％￥\xa0\u202f\u2009’", "0123456789.,--+%¥   '"
 )
 
 
 def plain(cell: str) -> str:
-    """A number without its currency or per cent sign, in ASCII, with any brackets as a minus."""
+    """A number without its currency or per cent sign, in ASCII, and with its minus in front."""
     cell = UNIT.sub("", cell.translate(_PLAIN), count=1)
+    if cell[-1:] == "-":
+        return f"-{cell[:-1]}"
     return f"-{cell[1:-1]}" if cell[:1] == "(" and cell[-1:] == ")" else cell
 
 
-def units_of(cell: str) -> str:
+def unit_of(cell: str) -> str:
     return "".join(UNIT.findall(cell.translate(_PLAIN))).strip()
 
 
 def is_number(cell: str, decimal: str) -> bool:
-    return bool(NUMBER[decimal].fullmatch(plain(cell)))
+    return bool(NUMBER[decimal].fullmatch(cell) or NUMBER[decimal].fullmatch(plain(cell)))
 
 
 def is_date(cell: str) -> bool:
-    return bool(YEAR_FIRST.fullmatch(cell) or YEAR_LAST.fullmatch(cell))
+    return bool(
+        YEAR_FIRST.fullmatch(cell) or YEAR_LAST.fullmatch(cell) or NAMED_MONTH.fullmatch(cell)
+    )
 
 
 def is_value(cell: str) -> bool:
