@@ -7,6 +7,7 @@ import os
 import platform
 import sys
 
+import classroom
 import forests
 import pages
 from threadpoolctl import threadpool_limits
@@ -16,6 +17,7 @@ BENCHMARKS = {
     "notebooks": pages.notebooks,
     "forests": forests.against_scikit_learn,
     "scaling": forests.scaling,
+    "grading": classroom.grading,
 }
 
 if __name__ == "__main__":

@@ -5,6 +5,7 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 
+from treebook import classroom_cli
 from treebook.build import build
 from treebook.sources import copy_book, find_book
 
@@ -14,7 +15,7 @@ def _path(text: str) -> Path:
 
 
 def _parser() -> argparse.ArgumentParser:
-    parser = argparse.ArgumentParser(prog="treebook", description="Build or copy the book.")
+    parser = argparse.ArgumentParser(prog="treebook", description="Build or teach from the book.")
     commands = parser.add_subparsers(dest="command", required=True)
     command = commands.add_parser(
         "build",
@@ -24,20 +25,27 @@ def _parser() -> argparse.ArgumentParser:
     command.add_argument(
         "--out", type=_path, metavar="DIR", help="where the site goes (default: _build/html)"
     )
+    command.add_argument("--pdf", action="store_true", help="also print the whole book as a PDF")
     command = commands.add_parser("new", help="copy the notebooks and pages, to run or adapt")
     command.add_argument("folder", type=_path, metavar="DIR", help="a new or empty folder")
     command = commands.add_parser("refresh", help="run notebooks and store their outputs")
     command.add_argument(
         "notebooks", type=_path, nargs="*", metavar="NOTEBOOK", help="default: every chapter"
     )
+    classroom_cli.add_commands(commands, _path)
     return parser
 
 
 def _run(arguments: argparse.Namespace) -> None:
     book = find_book(Path.cwd())
-    if arguments.command == "build":
-        index = build(book, arguments.out or (book or Path.cwd()) / "_build" / "html")
+    if "classroom" in arguments:
+        classroom_cli.run_command(arguments)
+    elif arguments.command == "build":
+        out = arguments.out or (book or Path.cwd()) / "_build" / "html"
+        index = build(book, out, pdf=arguments.pdf)
         print(f"The book is at {index}\nOpen it in a browser: {index.as_uri()}")
+        if arguments.pdf:
+            print(f"The PDF is at {index.with_name('book.pdf')}")
     elif arguments.command == "new":
         copy_book(arguments.folder)
         print(f"Copied the book to {arguments.folder}. There, run: jupyter lab, or treebook build")

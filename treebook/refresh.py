@@ -8,6 +8,8 @@ from jupyter_client.manager import AsyncKernelManager
 from nbclient import NotebookClient
 from nbclient.exceptions import CellExecutionError, DeadKernelError
 
+from treebook.files import write_whole
+
 
 def run_notebook(path: Path) -> nbformat.NotebookNode:
     """The notebook with fresh outputs, from a kernel of this very Python."""
@@ -42,6 +44,4 @@ def refresh(path: Path) -> None:
 
     notebook = run_notebook(path)
     notebook.metadata.language_info.pop("version", None)  # it would change with each machine
-    draft = path.with_name(f".{path.name}.new")
-    draft.write_text(nbformat.writes(notebook) + "\n", encoding="utf-8", newline="\n")
-    draft.replace(path)
+    write_whole(path, f"{nbformat.writes(notebook)}\n".encode())

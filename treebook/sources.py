@@ -20,15 +20,25 @@ def installed_book() -> Path:
     return package / "packaged" if (package / "packaged").is_dir() else package.parent
 
 
+def assignments_folder(folder: Path) -> Path:
+    """The masters of the book that `folder` lies in, if it has any, or else the installed ones."""
+    book = find_book(folder)
+    return (book if book and (book / "assignments").is_dir() else installed_book()) / "assignments"
+
+
 def is_occupied(folder: Path) -> bool:
     """Whether something is already there, other than an empty folder."""
     return folder.exists() and (not folder.is_dir() or any(folder.iterdir()))
 
 
+def require_empty(folder: Path) -> None:
+    if is_occupied(folder):
+        raise ValueError(f"{folder} already exists and is not an empty folder. Choose a new name.")
+
+
 def copy_book(target: Path) -> None:
     """Copy the installed book into a new or empty folder."""
-    if is_occupied(target):
-        raise ValueError(f"{target} already exists and is not an empty folder. Choose a new name.")
+    require_empty(target)
     source = installed_book()
     # Listed before anything is written, because the target may lie inside the source.
     files = [

@@ -1,0 +1,139 @@
+"""Rosters, hand-outs and keys."""
+
+import io
+import re
+import subprocess
+import sys
+
+import nbformat
+import openpyxl
+import pytest
+
+from treebook.classroom.masters import Master, hand_out
+from treebook.classroom.roster import read_roster
+from treebook.classroom.sheets import as_csv, as_workbook
+from treebook.classroom.variants import RECIPES, values_for
+from treebook.cli import main
+
+ROSTER = "student_id,name\r\n007,山田\r\n0100,NA\r\n"
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        ROSTER.encode("utf-8"),
+        ROSTER.encode("utf-8-sig"),
+        ROSTER.encode("cp932"),
+        ROSTER.replace(",", ";").encode("utf-8-sig"),
+        ROSTER.replace(",", "\t").encode("utf-16"),
+        ("Class list,\r\n,\r\n" + ROSTER.replace("student_id", " Student_ID ") + ",\r\n").encode(),
+        as_workbook([line.split(",") for line in ROSTER.split()]),
+    ],
+    ids=["UTF-8", "BOM", "CP932", "semicolons", "UTF-16", "title", "workbook"],
+)
+def test_rosters_as_excel_saves_them(tmp_path, content):
+    path = tmp_path / ("roster.xlsx" if content.startswith(b"PK") else "roster.csv")
+    path.write_bytes(content)
+    students = [(student.id, student.details) for student in read_roster(path)]
+    assert students == [("007", {"name": "山田"}), ("0100", {"name": "NA"})]
+
+
+def assign(folder, *options, roster="student_id\ns001\ns002\n", name="01-by-hand"):
+    (folder / "roster.csv").write_text(roster, encoding="utf-8")
+    paths = ["--roster", str(folder / "roster.csv"), "--out", str(folder / "out")]
+    return main(["assign", name, *paths, *options])
+
+
+@pytest.mark.parametrize(
+    ("id_", "message"),
+    [
+        ("s001", "there twice"),
+        ("S001", "there twice"),
+        ("", "no student_id"),
+        ("1.23E+11", "spreadsheet has shortened"),
+        *(
+            (id_, "cannot name a folder")
+            for id_ in ["../x", "..", "/x", "a\\b", "C:x", "NUL", "=1"]
+        ),
+    ],
+)
+def test_a_bad_id_is_refused_before_anything_is_written(tmp_path, capsys, id_, message):
+    assert assign(tmp_path, roster=f"student_id,name\ns001,one\n{id_},two\n") == 1
+    assert message in capsys.readouterr().err
+    assert [path.name for path in tmp_path.iterdir()] == ["roster.csv"]
+
+
+def test_other_bad_input(tmp_path, capsys):
+    assert assign(tmp_path, roster="id,name\n1,one\n") == 1
+    assert "student_id" in capsys.readouterr().err
+    assert assign(tmp_path, name="by-hand") == 1
+    assert "Choose from 01-by-hand" in capsys.readouterr().err
+
+
+def test_a_late_student_is_added_and_nothing_is_replaced(tmp_path, capsys):
+    assert assign(tmp_path, roster="student_id\ns002\n") == 0
+    first = (tmp_path / "out" / "s002" / "01-by-hand.ipynb").read_bytes()
+    for options in ["--solutions"], ["--variant", "other"]:
+        assert assign(tmp_path, *options) == 1
+        assert "nothing was written" in capsys.readouterr().err
+        assert not (tmp_path / "out" / "s001").exists()
+    assert assign(tmp_path) == 0
+    assert (tmp_path / "out" / "s002" / "01-by-hand.ipynb").read_bytes() == first
+    nbformat.validate(nbformat.read(tmp_path / "out" / "s001" / "01-by-hand.ipynb", 4))
+
+
+@pytest.mark.parametrize("name", RECIPES)
+def test_a_hand_out_holds_no_secret(name):
+    key = Master(name, "owls at the ferry").key("s001")
+    copy = hand_out(key)
+    text = "\n".join(cell.source for cell in copy.cells)
+    secrets = []
+    for cell in key.cells:
+        if cell.cell_type == "code":
+            secrets += re.findall(r"### BEGIN [^\n]*\n(.*?)### END", cell.source, re.DOTALL)
+        elif cell.metadata.nbgrader.solution:
+            secrets.append(cell.source)
+    lines = {line.strip() for secret in secrets for line in secret.split("\n")}
+    assert len(lines) > 30
+    assert not lines & {line.strip() for line in text.split("\n")} - {"", ")", "|---|---|"}
+    seed = str(values_for(name, "s001", "owls at the ferry")["seed"])
+    assert not re.search(f"owls|personal|HIDDEN|Rubric|truth=|{seed}", nbformat.writes(copy))
+    assert "owls" not in nbformat.writes(key)
+    assert not any(cell.get("outputs") for cell in copy.cells)
+    assert copy.metadata.treebook["format"] == 1
+
+
+@pytest.mark.parametrize("name", RECIPES)
+def test_headings_and_the_guide_state_the_points(name, root):
+    cells = Master(name, "").key("s001").cells
+    text = "\n".join(cell.source for cell in cells)
+    marked = [cell.metadata.nbgrader for cell in cells if cell.metadata.nbgrader.grade]
+    stated = re.findall(r"^#.*\((\d+) points?\)$", text, re.MULTILINE)
+    assert list(map(int, stated)) == [facts.points for facts in marked]
+    written = sum(facts.points for facts in marked if facts.solution)
+    assert sum(facts.points for facts in marked) == 20
+    guide = (root / "assignments" / "README.md").read_text(encoding="utf-8")
+    assert f"| `{name}` | {20 - written} | {written} |" in guide
+
+
+def test_students_need_nothing_from_the_extra():
+    code = (
+        "import sys, treebook.cli; from treebook.checks import break_it, by_hand, report; "
+        "print(*sys.modules)"
+    )
+    loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
+    assert not {"nbgrader", "filelock", "pptx", "treebook.classroom"} & set(loaded)
+
+
+def test_a_missing_extra_is_named(tmp_path, monkeypatch, capsys):
+    monkeypatch.setitem(sys.modules, "nbgrader", None)
+    assert assign(tmp_path) == 1
+    assert 'pip install ".[classroom]"' in capsys.readouterr().err
+
+
+def test_text_stays_text_in_the_sheets():
+    row = ["007", "=1+1", "@x", "-", "山田, 'a'\nb", 7.5, None]
+    assert as_csv([row]).decode() == "\ufeff007,'=1+1,'@x,'-,\"山田, 'a'\nb\",7.5,\r\n"
+    cells = openpyxl.load_workbook(io.BytesIO(as_workbook([row]))).active[1]
+    assert [cell.value for cell in cells][:6] == row[:6]
+    assert cells[1].data_type == "s"

@@ -1,0 +1,97 @@
+"""The guide's own commands, and what they write."""
+
+import csv
+import re
+import shlex
+from pathlib import Path
+
+import pytest
+from pptx import Presentation
+from pptx.enum.shapes import MSO_SHAPE_TYPE
+from pypdf import PdfReader
+
+from treebook.classroom.variants import RECIPES
+from treebook.cli import main
+
+HERE = Path(__file__).parent
+
+
+def results(folder):
+    with (Path(folder) / "grades.csv").open(encoding="utf-8-sig", newline="") as file:
+        return [(row["status"], row["score"]) for row in csv.DictReader(file)]
+
+
+def test_the_rehearsal_in_the_guide(root, tmp_path, monkeypatch):
+    guide = (root / "assignments" / "README.md").read_text(encoding="utf-8")
+    commands = re.findall(r"^treebook ((?:assign|grade) .*)", guide, re.MULTILINE)
+    assert main(["demo", str(tmp_path)]) == 0
+    monkeypatch.chdir(tmp_path)
+    assert [main(shlex.split(command)) for command in commands] == [0, 0, 0]
+    assert len(list(tmp_path.glob("hand-outs/s0*/01-by-hand.ipynb"))) == 12
+    full = ("graded", "16")
+    assert results("grades") == [
+        *[full, ("graded", "11"), ("graded", "0"), ("missing", ""), full, ("graded", "10")],
+        *[("unreadable", ""), ("timed_out", ""), ("crashed", ""), full, full, full],
+    ]
+
+
+@pytest.mark.parametrize(("name", "full"), list(zip(RECIPES, ["16", "14", "12"], strict=True)))
+def test_keys_score_full_marks_and_a_blank_scores_none(name, full, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    options = ["--roster", "roster.csv", "--variant", "a phrase", "--out"]
+    for ids, solutions in ("007\n学生", ["--solutions"]), ("blank", []):
+        Path("roster.csv").write_text(f"student_id\n{ids}\n", encoding="utf-8")
+        assert main(["assign", name, *options, "in", *solutions]) == 0
+    Path("roster.csv").write_text("student_id\n007\n学生\nblank\n", encoding="utf-8")
+    assert main(["grade", name, "in", *options, "out"]) == 0
+    assert results("out") == [("graded", full), ("graded", full), ("graded", "0")]
+
+
+def test_a_stored_hand_out_of_format_1_is_graded(tmp_path, monkeypatch):
+    """The fixture is never regenerated: it stands for the files that students hold."""
+    monkeypatch.chdir(tmp_path)
+    Path("in").mkdir()
+    Path("in", "work.ipynb").write_bytes((HERE / "format-1.json").read_bytes())
+    Path("roster.csv").write_text("student_id\ns001\n", encoding="utf-8")
+    options = ["--roster", "roster.csv", "--variant", "rehearsal", "--out", "out"]
+    assert main(["grade", "01-by-hand", "in", *options]) == 0
+    assert results("out") == [("graded", "16")]
+
+
+@pytest.fixture(scope="module")
+def kit(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("kit")
+    assert main(["kit", str(folder)]) == 0
+    assert main(["kit", str(folder)]) == 1
+    return folder
+
+
+def test_the_slides_are_editable_and_fit_the_plan(kit):
+    deck = Presentation(kit / "slides.pptx")
+    guide = (kit / "README.md").read_text(encoding="utf-8")
+    assert f"Slide {len(deck.slides)}, worksheet 6" in guide
+    assert deck.slides[8].shapes.title.text == "Titanic at depth 2"
+    pictures = []
+    for slide in deck.slides:
+        assert slide.placeholders[1].text and slide.notes_slide.notes_text_frame.text
+        for shape in slide.shapes:
+            assert shape.left + shape.width <= deck.slide_width
+            assert shape.top + shape.height <= deck.slide_height
+            pictures += [shape] * (shape.shape_type == MSO_SHAPE_TYPE.PICTURE)
+    assert len(pictures) >= 10
+    assert all(picture.element.nvPicPr.cNvPr.get("descr") for picture in pictures)
+
+
+@pytest.mark.parametrize("paper", ["A4", "Letter"])
+def test_the_worksheet_fits_a_page_and_only_the_key_has_answers(kit, page, paper):
+    for name, has_answers in ("worksheet", False), ("worksheet-key", True):
+        page.goto((kit / f"{name}.html").as_uri())
+        page.pdf(path=kit / "printed.pdf", format=paper)
+        [printed] = PdfReader(kit / "printed.pdf").pages
+        assert ("0.614" in printed.extract_text()) == has_answers
+        assert ("has no direction" in printed.extract_text()) == has_answers
+
+
+def test_the_assignments_are_not_in_the_book(root):
+    assert "assignments" not in (root / "_toc.yml").read_text(encoding="utf-8")
+    assert "only_build_toc_files: true" in (root / "_config.yml").read_text(encoding="utf-8")

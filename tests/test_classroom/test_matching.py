@@ -1,0 +1,177 @@
+"""Whose file is whose, in folders and in zips. Nothing here runs a notebook."""
+
+import json
+import os
+import zipfile
+
+import nbformat
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from nbformat.v4 import new_markdown_cell
+
+from treebook.classroom import uploads
+from treebook.classroom.masters import hand_out
+from treebook.classroom.matching import match
+from treebook.classroom.merge import NEARBY, merge
+from treebook.classroom.roster import Student
+from treebook.classroom.submission import read_submission
+from treebook.classroom.uploads import Unreadable, Upload, open_uploads
+
+IDS = ["s1", "s10", "01", "1", "2", "4321", "学生3"]
+
+
+def upload(name, content):
+    content = content if isinstance(content, bytes) else json.dumps(content).encode()
+    return Upload(name, len(content), (), lambda: content)
+
+
+def stamped(id_):
+    stamp = {"assignment": "01-by-hand", "student_id": id_, "numbers": "0", "format": 1}
+    return {"cells": [], "metadata": {"treebook": stamp} if id_ else {}}
+
+
+def matched(*files):
+    students = [Student(id_, {"name": "Ten Example" if id_ == "s10" else ""}) for id_ in IDS]
+    return match([upload(name, stamped(id_)) for name, id_ in files], students, "01-by-hand")
+
+
+@pytest.mark.parametrize(
+    ("name", "inside", "owner", "disagrees"),
+    [
+        ("s10/01-by-hand.ipynb", None, "s10", False),
+        ("課題S1最終版.ipynb", None, "s1", False),
+        ("ｓ１０.ipynb", None, "s10", False),
+        ("学生3.ipynb", None, "学生3", False),
+        ("01-by-hand (2).ipynb", "s1", "s1", False),
+        ("01/work.ipynb", None, "01", False),
+        ("s1/s10.ipynb", "s10", "s1", True),
+        ("s1.ipynb", "s10", "s1", True),
+        ("s1 and s10.ipynb", "s10", "s10", False),
+        ("homework 2.ipynb", "s1", "s1", True),
+        ("Some One_4321_assignsubmission_file_/01-by-hand.ipynb", "s1", "s1", False),
+        ("someone_LATE_555_4321_01-by-hand.ipynb", "s1", "s1", False),
+        ("someone_4321_99_01-by-hand.ipynb", "4321", "4321", False),
+        ("someone_555_99_s10.ipynb", None, "s10", False),
+    ],
+)
+def test_the_owner(name, inside, owner, disagrees):
+    found = matched((name, inside))
+    assert list(found.chosen) == [owner]
+    assert bool(found.notes[owner]) == disagrees
+
+
+@pytest.mark.parametrize(
+    ("name", "inside", "reason"),
+    [
+        ("s100.ipynb", None, "No ID from the roster"),
+        ("work.ipynb", "s7", "s7, who is not on the roster"),
+        ("work.ipynb", "004321", "leading zeros"),
+        ("s1 and s10.ipynb", None, "several IDs"),
+    ],
+)
+def test_an_unmatched_file_is_reported(name, inside, reason):
+    found = matched((name, inside))
+    assert not found.chosen
+    assert found.left_out[0][0] == name and reason in found.left_out[0][2]
+
+
+def test_a_course_folder_is_nobodys():
+    found = matched(*((f"course 4321/{n}.ipynb", id_) for n, id_ in zip("abc", IDS, strict=False)))
+    assert set(found.chosen) == set(IDS[:3])
+
+
+def test_a_copy_does_not_displace_its_owners_file():
+    own, copy = (f"{name}_9_assignsubmission_file/a.ipynb" for name in ("Ten Example", "Zed"))
+    found = matched((own, "s10"), (copy, "s10"))
+    assert found.chosen["s10"].upload.name == own
+    assert found.left_out[0][:2] == (copy, "s10") and "second submission" in found.notes["s10"][0]
+
+
+def test_the_newest_worked_file_is_taken(room):
+    for age, (name, notebook) in enumerate(
+        [
+            ("broken", "{"),
+            ("blank", hand_out(room.master.key("s1"))),
+            ("new", room.work("s1")),
+            ("old", room.work("s1")),
+        ]
+    ):
+        room.hand_in(f"s1/{name}.ipynb", notebook)
+        os.utime(room.folder / "in" / "s1" / f"{name}.ipynb", (2 * 10**9 - age * 100,) * 2)
+    room.hand_in("s1/.ipynb_checkpoints/new-checkpoint.ipynb", "{")
+    with open_uploads(room.folder / "in", []) as files:
+        found = match(files, [Student("s1", {})], room.name)
+    assert found.chosen["s1"].upload.name == "s1/new.ipynb"
+    assert len(found.left_out) == 3
+
+
+def test_zip_names_without_a_stated_encoding(tmp_path):
+    path = tmp_path / "a.zip"
+    with zipfile.ZipFile(path, "w") as archive:
+        for name in "AAAA/a.ipynb", "BBBBBB/b.ipynb", "__MACOSX/._a.ipynb", "folder/":
+            archive.writestr(name, "")
+    content = path.read_bytes().replace(b"AAAA", "表示".encode("cp932"))
+    path.write_bytes(content.replace(b"BBBBBB", "山田".encode()))
+    with open_uploads(path, []) as files:
+        assert {file.name for file in files} == {"表示/a.ipynb", "山田/b.ipynb"}
+
+
+def test_a_zip_cannot_write_anywhere_or_be_too_large(room, monkeypatch, capsys):
+    room.enrol("s1")
+    with zipfile.ZipFile(room.folder / "a.zip", "w", zipfile.ZIP_DEFLATED) as archive:
+        archive.writestr("../s1/escaped.ipynb", "0" * 2 * 10**6)
+    with monkeypatch.context() as patch:
+        patch.setattr(uploads, "MOST_UNPACKED", 10**6)
+        assert room.grade(source="a.zip") == 1
+    assert "would unpack to 2 MB, and the limit is 1 MB" in capsys.readouterr().err
+    assert room.grade(source="a.zip") == 0
+    assert room.rows()["s1"]["status"] == "unreadable"
+    assert not list(room.folder.parent.rglob("escaped*"))
+
+
+JSON = st.recursive(
+    st.none() | st.integers() | st.text("a<\ud800", max_size=3) | st.sampled_from(["code", "gini"]),
+    lambda inner: (
+        st.lists(inner, max_size=2)
+        | st.dictionaries(st.sampled_from(["nbgrader", "grade_id", "treebook", "image/png"]), inner)
+    ),
+    max_leaves=4,
+)
+CELL = st.fixed_dictionaries(
+    {"cell_type": JSON, "id": st.sampled_from(["gini", "reply", "title", None])},
+    optional={"source": JSON, "metadata": JSON, "attachments": JSON},
+)
+
+
+@pytest.fixture(scope="module")
+def key(classroom, tmp_path_factory):
+    return classroom(tmp_path_factory.mktemp("key")).master.key("s1")
+
+
+@given(cells=st.lists(CELL, max_size=3) | JSON, metadata=JSON)
+def test_any_json_is_unreadable_or_becomes_a_valid_notebook(key, cells, metadata):
+    read = read_submission(upload("a.ipynb", {"cells": cells, "metadata": metadata}), "01-by-hand")
+    try:
+        notebook, _ = merge(key, read.cells)
+    except Unreadable:
+        assert read.problem or not {"gini", "reply", "title"} & {c["id"] for c in cells}
+    else:
+        nbformat.validate(notebook)
+
+
+def merged(room, notebook):
+    cells = read_submission(upload("a.ipynb", notebook), room.name).cells
+    result, _ = merge(room.master.key("s1"), cells)
+    return {c.metadata.get("nbgrader", {}).get("grade_id"): c.source for c in result.cells}
+
+
+def test_prose_stays_text_and_is_never_overlooked(room):
+    notebook = room.work("s1", reply="<script>x</script> 1 < 2 ![](attachment:gone.png)")
+    assert merged(room, notebook)["reply"] == (
+        "&lt;script>x&lt;/script> 1 < 2 ![](attachment-gone.png)"
+    )
+    notebook = room.work("s1", reply="YOUR ANSWER HERE")
+    assert merged(room, notebook)["reply"] == "YOUR ANSWER HERE"
+    notebook.cells.append(new_markdown_cell("My answer is down here."))
+    assert merged(room, notebook)["reply"] == NEARBY

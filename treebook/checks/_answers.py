@@ -1,0 +1,140 @@
+"""Call a student's function, read what it returns, and say what is wrong with it."""
+
+import ast
+import copy
+import sys
+from collections.abc import Callable, Mapping, Sequence
+from types import FrameType
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+Function = Callable[..., Any]
+Mistakes = Sequence[tuple[str, Any]]  # what to say about each, and the answer that it leads to
+CONSTANT = "It returns the same thing whatever it is given. Work it out from the arguments."
+
+
+class NotYet(AssertionError):
+    """An answer is missing or wrong."""
+
+    def _render_traceback_(self) -> list[str]:
+        return [f"Not yet. {self}"]  # IPython shows this in place of the check's own code
+
+
+def passed(what: str, remark: str = "") -> None:
+    print(f"Passed: {what}. {remark}".strip())
+
+
+class Given:
+    """A student's own numbers, kept where no variable of theirs can replace them."""
+
+    def __init__(self) -> None:
+        self.values: dict[str, Any] | None = None
+
+    def get(self) -> dict[str, Any]:
+        if self.values is None:
+            raise NotYet("Run the cell that holds your own numbers first. It is near the top.")
+        return self.values
+
+
+def attempt(function: Function, *arguments: Any, without: tuple[str, ...] = ()) -> Any:
+    """What `function` returns. It may not change its arguments, or call the modules `without`."""
+    if not callable(function):
+        kind = type(function).__name__
+        raise NotYet(f"This should be a function, and is a {kind}. Did you reuse its name?")
+    given: list[Any] = [
+        copy.deepcopy(a) if isinstance(a, pd.DataFrame | list) else a for a in arguments
+    ]
+    borrowed: list[str] = []
+
+    def watch(frame: FrameType, event: str, _: Any) -> None:
+        module = f"{frame.f_globals.get('__name__')}."
+        if event == "call":
+            borrowed.extend(name for name in without if module.startswith(f"{name}."))
+
+    previous = sys.getprofile()
+    sys.setprofile(watch if without else previous)
+    try:
+        result = function(*given)
+    except NotImplementedError:
+        raise NotYet("This has no answer. Replace `raise NotImplementedError()`.") from None
+    finally:
+        sys.setprofile(previous)
+    if borrowed:
+        raise NotYet(f"It hands the work to `{borrowed[0]}`. Write the calculation yourself.")
+    for before, after in zip(arguments, given, strict=True):
+        if isinstance(before, pd.DataFrame) and not before.equals(after):
+            raise NotYet("It changes the table that it is given. Work on a copy.")
+    if result is None:
+        raise NotYet("It returns None. Is `return` missing?")
+    return result
+
+
+def numbers(answer: Any, keys: Sequence[Any] | None = None) -> np.ndarray:
+    """`answer` as one number, or as a number for each of `keys`, by name or in order."""
+    wanted = "one number" if keys is None else f"{len(keys)} numbers"
+    if keys is not None and isinstance(answer, Mapping | pd.Series):
+        by_name = {str(key): value for key, value in answer.items()}
+        if set(by_name) == set(map(str, keys)):
+            answer = [by_name[str(key)] for key in keys]
+        elif isinstance(answer, Mapping):
+            raise NotYet(f"The keys should be {list(keys)}.")
+    try:
+        values = np.asarray(answer, dtype=float)
+    except (TypeError, ValueError):
+        raise NotYet(f"The answer should be {wanted}. Some of it is not a number.") from None
+    if values.shape != (() if keys is None else (len(keys),)):
+        raise NotYet(f"The answer should be {wanted}, and has {values.size}.")
+    if not np.isfinite(values).all():
+        raise NotYet("The answer holds NaN or infinity. Look for a division by zero.")
+    return values
+
+
+def same(a: Any, b: Any, within: Any = 1e-9) -> bool:
+    return bool(np.all(np.abs(np.asarray(a) - np.asarray(b)) <= within))
+
+
+def judge(answer: Any, right: Any, mistakes: Mistakes, otherwise: str, within: Any = 1e-9) -> None:
+    """Raise unless `answer` is `right`, with the known mistake that fits it best."""
+    if same(answer, right, within):
+        return
+    fitting = [
+        (np.abs(answer - wrong).sum(), message)
+        for message, wrong in mistakes
+        if same(answer, wrong, within)
+    ]
+    raise NotYet(min(fitting)[1] if fitting else otherwise)
+
+
+def judge_function(
+    answers: Sequence[Any], right: Sequence[Any], mistakes: Mistakes, otherwise: str
+) -> None:
+    """The same for a function's answers to several cases."""
+    if all(same(answer, answers[0]) for answer in answers):
+        raise NotYet(CONSTANT)
+    judge(np.array(answers), right, mistakes, otherwise)
+
+
+def require_typed(name: str) -> None:
+    """Refuse a paper answer whose cell has a function work it out."""
+    from IPython.core.getipython import get_ipython
+
+    shell: Any = get_ipython()
+    for source in reversed(shell.history_manager.input_hist_parsed if shell else []):
+        try:
+            nodes = list(ast.walk(ast.parse(source)))
+        except SyntaxError:
+            continue
+        names = [node for node in nodes if isinstance(node, ast.Name)]
+        assigned = {node.id for node in names if isinstance(node.ctx, ast.Store)}
+        if name not in assigned:
+            continue
+        allowed = {"dict", "print", "round", "sum"}
+        called = {ast.unparse(node.func) for node in nodes if isinstance(node, ast.Call)}
+        if outside := {f for f in called - allowed if not f.endswith((".items", ".values"))}:
+            raise NotYet(
+                f"This part is for paper, and its cell calls `{min(outside)}`. "
+                "Type numbers or plain arithmetic."
+            )
+        return

@@ -1,0 +1,38 @@
+"""The instructor's guide, slides and worksheet, from the sources in `assignments/`."""
+
+from html import escape
+from pathlib import Path
+
+import nbformat
+from nbconvert.filters import markdown2html
+
+from treebook.classroom.pages import render
+from treebook.classroom.slides import as_powerpoint
+from treebook.files import write_whole
+from treebook.sources import assignments_folder, require_empty
+
+
+def write_kit(out: Path) -> None:
+    require_empty(out)
+    source = assignments_folder(Path.cwd())
+    slides, sheet = (nbformat.read(source / f"{n}.ipynb", 4) for n in ("slides", "worksheet"))
+    files = {guide.name: guide.read_bytes() for guide in source.glob("*.md")}
+    files["slides.pptx"] = as_powerpoint(slides)
+    files["worksheet.html"] = _worksheet(sheet, with_key=False)
+    files["worksheet-key.html"] = _worksheet(sheet, with_key=True)
+    for name, content in files.items():
+        write_whole(out / name, content)
+
+
+def _worksheet(notebook: nbformat.NotebookNode, with_key: bool) -> bytes:
+    """The text and the outputs, without code. Cells tagged `key` are the answers."""
+    blocks = []
+    for cell in notebook.cells:
+        is_key = "key" in cell.metadata.get("tags", [])
+        html = markdown2html(cell.source) if cell.cell_type == "markdown" else ""
+        for output in cell.get("outputs", []):
+            data = output.get("data", {"text/plain": output.get("text", "")})
+            html += data.get("text/html") or f"<pre>{escape(data['text/plain'])}</pre>"
+        if with_key or not is_key:
+            blocks.append((is_key, html))
+    return render("worksheet.html", blocks=blocks, with_key=with_key)

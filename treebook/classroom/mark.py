@@ -1,0 +1,28 @@
+"""Open nbgrader's marking interface on a folder that `treebook grade` wrote."""
+
+import subprocess
+import sys
+from pathlib import Path
+
+from treebook.classroom.course import read_settings
+
+
+def mark(out: Path) -> None:
+    name = read_settings(out)["assignment"]
+    print(
+        "Opening nbgrader in your browser. Marks are saved as you type them.\n"
+        "When you have finished, press Ctrl-C here and run `treebook grade` again.",
+        flush=True,
+    )
+    page = f"--LabApp.default_url=/formgrader/gradebook/{name}/{name}"
+    # Otherwise a login that begins on that page would hold for no other page.
+    cookie = "--IdentityProvider.cookie_options=path=/"
+    command = [sys.executable, "-m", "jupyterlab", "--ServerApp.root_dir=.", page, cookie, "-y"]
+    with subprocess.Popen(command, cwd=out / "course") as server:
+        try:
+            server.wait()
+        except KeyboardInterrupt:
+            server.terminate()
+            return
+    if server.returncode:
+        raise OSError("JupyterLab stopped with an error, which is shown above.")

@@ -1,0 +1,47 @@
+"""What the grader and its workers share: file names, and finding and ending processes."""
+
+import os
+import time
+from contextlib import suppress
+
+import psutil
+
+JOB, RUNNING, RESULT = "job.ipynb", "running", "result.json"
+MARK = "TREEBOOK_WORKER"  # an environment variable, which a worker's descendants inherit
+
+
+def family(root: int) -> list[psutil.Process]:
+    with suppress(psutil.Error):
+        process = psutil.Process(root)
+        return [process, *process.children(recursive=True)]
+    return []
+
+
+def memory(root: int) -> int:
+    """The bytes that a process and its descendants hold."""
+    total = 0
+    for process in family(root):
+        with suppress(psutil.Error):
+            total += process.memory_info().rss
+    return total
+
+
+def kill_all(mark: str, root: int, spare_root: bool = False) -> None:
+    """End a process and its descendants, also those that have left the family but keep its mark."""
+    spared = {os.getpid(), root} if spare_root else {os.getpid()}
+    since = psutil.Process().create_time() - 1
+    for _ in range(20):  # one of them may have started another meanwhile
+        found = set(family(root))
+        for process in psutil.process_iter():
+            with suppress(psutil.Error, OSError):
+                if process.create_time() >= since and process.environ().get(MARK) == mark:
+                    found.add(process)
+        killed = False
+        for process in found:
+            with suppress(psutil.Error):
+                if process.pid not in spared and process.status() != psutil.STATUS_ZOMBIE:
+                    process.kill()
+                    killed = True
+        if not killed:
+            return
+        time.sleep(0.02)

@@ -1,0 +1,111 @@
+"""A student's result, from the gradebook: a row of the grades and a page of feedback."""
+
+import re
+from dataclasses import dataclass, field
+
+from nbformat import NotebookNode
+
+from treebook.classroom.course import Course, Record
+from treebook.classroom.pages import render
+
+COLUMNS = ["status", "score", "max_score", "note", "auto_score", "written_score", "to_mark", "file"]
+
+
+@dataclass
+class Part:
+    """Something that carries points, and the work that it judges."""
+
+    title: str
+    points: float
+    is_written: bool
+    score: float | None = None  # None until someone has marked it
+    is_stale: bool = False  # marked by a person before the work last changed
+    answer: str = ""
+    messages: list[str] = field(default_factory=list)
+    comments: list[str] = field(default_factory=list)
+
+
+@dataclass
+class Result:
+    status: str
+    max_score: float
+    notes: list[str]
+    file: str = ""
+    parts: list[Part] = field(default_factory=list)
+
+    def score(self, is_written: bool | None = None) -> float | None:
+        parts = [part for part in self.parts if is_written in (None, part.is_written)]
+        scores = [part.score for part in parts if part.score is not None]
+        return round(sum(scores), 6) if scores and self.status == "graded" else None
+
+    @property
+    def to_mark(self) -> int:
+        return sum(part.score is None or part.is_stale for part in self.parts)
+
+    def row(self) -> dict[str, object]:
+        notes = list(self.notes)
+        if waiting := sum(part.points for part in self.parts if part.score is None):
+            notes.append(f"{waiting:g} points are still to be marked by a person.")
+        notes += [f"'{p.title}' changed after it was marked." for p in self.parts if p.is_stale]
+        scores = self.score(is_written=False), self.score(is_written=True)
+        row = self.status, self.score(), self.max_score, " ".join(notes), *scores, self.to_mark
+        return dict(zip(COLUMNS, [*row, self.file], strict=True))
+
+
+def result_of(course: Course, student_id: str, max_score: float, notes: list[str]) -> Result:
+    record = course.record(student_id) or Record("missing", "", ["No file was found."], "")
+    result = Result(record.status, max_score, [*record.notes, *notes], record.file)
+    notebook = course.notebook(student_id)
+    if notebook is None or record.status in ("missing", "unreadable"):
+        return result
+    result.parts = _parts(notebook, course, student_id)
+    automatic = [part.score for part in result.parts if not part.is_written]
+    if record.status != "graded" and None not in automatic:
+        result.status = "graded"
+        result.notes.append("Its code was marked by a person.")
+    return result
+
+
+def _parts(notebook: NotebookNode, course: Course, student_id: str) -> list[Part]:
+    marks = course.marks(student_id)
+    grades = {grade.name: grade for grade in marks.grades}
+    comments = {comment.name: comment.manual_comment for comment in marks.comments}
+    parts, title, answers = [], "", []
+    for cell in notebook.cells:
+        if (facts := cell.metadata.get("nbgrader")) is None:
+            continue
+        if facts.solution:
+            answers.append(cell)
+        elif cell.cell_type == "markdown":
+            headings = re.findall(r"^#+ (.*?)(?: \(\S+ points?\))?$", cell.source, re.MULTILINE)
+            title = headings[-1].replace("`", "") if headings else title
+        if not facts.grade:
+            continue
+        grade = grades[facts.grade_id]
+        part = Part(title, grade.max_score, is_written=facts.solution)
+        if grade.manual_score is not None or grade.auto_score is not None:
+            part.score = grade.score
+        part.is_stale = grade.manual_score is not None and grade.needs_manual_grade
+        if not part.is_written and part.score is not None and part.score < part.points:
+            part.answer = "\n\n".join(answer.source for answer in answers)
+            part.messages = _errors([*answers, cell])[:1]
+        part.comments = [c for a in answers if (c := comments[a.metadata.nbgrader.grade_id])]
+        parts.append(part)
+        answers = []
+    return parts
+
+
+def _errors(cells: list[NotebookNode]) -> list[str]:
+    """Errors' messages alone. A traceback would quote the hidden tests."""
+    special = {"NotYet": "{evalue}", "NotImplementedError": "This has no answer."}
+    return [
+        special.get(output.ename, "{ename}: {evalue}").format(**output)
+        for cell in cells
+        for output in cell.get("outputs", [])
+        if output.output_type == "error"
+    ]
+
+
+def feedback(result: Result, assignment: str, student_id: str) -> bytes:
+    """Of the notes it shows only why there is no score. The others can name other students."""
+    return render("feedback.html", result=result, assignment=assignment, student_id=student_id)

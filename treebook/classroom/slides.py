@@ -1,0 +1,103 @@
+"""Turn the slides notebook into PowerPoint, with text that can be edited.
+
+A Markdown cell is a slide: its heading is the title, `- ` lines are bullets and `> ` lines are
+speaker's notes. What the code cells after it print or draw goes on the same slide.
+"""
+
+import base64
+import io
+import re
+from dataclasses import dataclass, field
+from html import unescape
+from typing import Any
+
+import resvg_py
+from nbformat import NotebookNode
+from pptx import Presentation
+from pptx.enum.text import PP_ALIGN
+from pptx.util import Inches, Pt
+
+WIDTH, HEIGHT, MARGIN, TOP = 13.333, 7.5, 0.6, 1.5  # inches
+IMAGE = re.compile(r'<img src="data:image/svg\+xml;base64,([^"]*)" alt="([^"]*)"')
+
+
+@dataclass
+class _Slide:
+    title: str
+    bullets: list[str]
+    notes: str
+    printed: str = ""
+    pictures: list[tuple[str, str]] = field(default_factory=list)  # SVG in base64, and alt text
+
+
+def as_powerpoint(notebook: NotebookNode) -> bytes:
+    deck = Presentation()
+    deck.slide_width, deck.slide_height = Inches(WIDTH), Inches(HEIGHT)
+    slides = _read(notebook)
+    for number, slide in enumerate(slides):
+        _add(deck.slides.add_slide(deck.slide_layouts[min(number, 1)]), slide, is_first=number == 0)
+    deck.core_properties.title = slides[0].title
+    deck.core_properties.last_modified_by = deck.core_properties.comments = ""
+    content = io.BytesIO()
+    deck.save(content)
+    return content.getvalue()
+
+
+def _read(notebook: NotebookNode) -> list[_Slide]:
+    slides: list[_Slide] = []
+    for cell in notebook.cells:
+        if cell.cell_type == "markdown":
+            title, _, rest = cell.source.partition("\n")
+            bullets, notes = (re.findall(f"^{mark} (.*)", rest, re.MULTILINE) for mark in "->")
+            slides.append(_Slide(title.lstrip("# "), bullets, "\n".join(notes)))
+        for output in cell.get("outputs", []) if slides else []:
+            slides[-1].printed += output.get("text", "")
+            slides[-1].pictures += IMAGE.findall(output.get("data", {}).get("text/html", ""))[:1]
+    if not slides:
+        raise ValueError("The slides notebook has no Markdown cell, and so no slide.")
+    return slides
+
+
+def _add(page: Any, slide: _Slide, is_first: bool) -> None:
+    full = WIDTH - 2 * MARGIN
+    width, top = 5 if slide.pictures else full, 3.6 if is_first else TOP
+    lines = slide.printed.strip().splitlines()
+    size = 16 if slide.pictures else 18
+    printed_height = len(lines) * size * 1.2 / 72 + 0.2
+    bottom = HEIGHT - MARGIN - (printed_height if lines else 0)
+
+    title, body = page.placeholders
+    _place(title, MARGIN, top - 1.1, full, 0.9)
+    _write(title.text_frame, [f"**{slide.title}**"], 44 if is_first else 32)
+    _place(body, MARGIN, top, width, bottom - top)
+    _write(body.text_frame, slide.bullets, 21 if slide.pictures else 24)
+    page.notes_slide.notes_text_frame.text = slide.notes
+    if lines:
+        box = page.shapes.add_textbox(*map(Inches, (MARGIN, bottom, width, printed_height)))
+        _write(box.text_frame, [f"`{line} `" for line in lines], size, gap=0)
+    for data, alt in slide.pictures[:1]:
+        svg = base64.b64decode(data).decode("utf-8")
+        png = resvg_py.svg_to_bytes(svg, background="white", zoom=3, dpi=96)
+        picture = page.shapes.add_picture(io.BytesIO(bytes(png)), 0, 0)
+        left, across, down = MARGIN + width + 0.3, full - width - 0.3, HEIGHT - TOP - 0.2
+        scale = min(across / picture.width, down / picture.height)
+        width, height = picture.width * scale, picture.height * scale
+        _place(picture, left + (across - width) / 2, TOP, width, height)
+        picture.element.nvPicPr.cNvPr.set("descr", unescape(alt))
+
+
+def _place(shape: Any, *inches: float) -> None:
+    shape.left, shape.top, shape.width, shape.height = map(Inches, inches)
+
+
+def _write(frame: Any, lines: list[str], size: int, gap: int = 10) -> None:
+    """A paragraph for each line, with **bold** and `code`."""
+    frame.word_wrap = True
+    for number, line in enumerate(lines):
+        paragraph = frame.add_paragraph() if number else frame.paragraphs[0]
+        paragraph.alignment, paragraph.space_after = PP_ALIGN.LEFT, Pt(gap)
+        for piece in filter(None, re.split(r"(\*\*.*?\*\*|`.*?`)", line)):
+            run = paragraph.add_run()
+            run.text, run.font.size = piece.strip("*`"), Pt(size)
+            run.font.bold = piece.startswith("**")
+            run.font.name = "Courier New" if piece.startswith("`") else "Arial"

@@ -1,0 +1,70 @@
+"""Read a submitted notebook. Only its stamp, its cells' text and pasted pictures are kept."""
+
+import json
+import re
+from contextlib import suppress
+from dataclasses import dataclass, field
+from typing import Any
+
+from treebook.classroom.stamp import FORMAT, Stamp
+from treebook.classroom.uploads import Unreadable, Upload
+
+STUB = re.compile(r"raise NotImplementedError\(\)|\AYOUR ANSWER HERE\s*\Z")
+
+
+@dataclass(frozen=True)
+class Cell:
+    is_code: bool
+    source: str
+    names: tuple[str, ...]  # nbgrader's name for it, and the notebook's own
+    attachments: Any = None
+
+
+@dataclass(frozen=True)
+class Submission:
+    stamp: Stamp | None = None
+    cells: list[Cell] = field(default_factory=list)
+    problem: str = ""  # why it cannot be graded, to follow the file's name
+
+    @property
+    def unanswered(self) -> int:
+        return sum(bool(STUB.search(cell.source)) for cell in self.cells)
+
+
+def read_submission(upload: Upload, assignment: str) -> Submission:
+    try:
+        content = upload.read()
+    except Unreadable as error:
+        return Submission(problem=str(error))
+    if content.startswith(b"PK") and upload.name.lower().endswith(".zip"):
+        return Submission(problem="is a zip. Unpack it, and grade the notebook inside")
+    try:
+        notebook = json.loads(content)
+        cells = [_cell(cell) for cell in notebook["cells"]]
+    except (ValueError, TypeError, KeyError, AttributeError, RecursionError):
+        stamp = Stamp.find(None, content.decode("utf-8", "replace"))
+        if upload.name.lower().endswith(".ipynb"):
+            return Submission(stamp, problem="is cut short or damaged" if content else "is empty")
+        return Submission(stamp, problem="is not a notebook")
+
+    stamp = Stamp.find(notebook.get("metadata"), "\n".join(cell.source for cell in cells))
+    if stamp and stamp.format > FORMAT:
+        problem = f"has hand-out format {stamp.format}. Grade it with a later release of treebook"
+        return Submission(stamp, problem=problem)
+    if stamp and stamp.assignment != assignment:
+        return Submission(stamp, problem=f"is the assignment {stamp.assignment!r}")
+    return Submission(stamp, cells)
+
+
+def _cell(cell: Any) -> Cell:
+    names = [cell.get("id")]
+    with suppress(KeyError, TypeError):
+        names.insert(0, cell["metadata"]["nbgrader"]["grade_id"])
+    # JSON can hold half of a surrogate pair, which no file can.
+    source = "".join(cell.get("source") or "").encode("utf-8", "replace").decode("utf-8")
+    return Cell(
+        is_code=cell["cell_type"] == "code",
+        source=source.replace("\r\n", "\n"),
+        names=tuple(name for name in names if isinstance(name, str)),
+        attachments=cell.get("attachments"),
+    )

@@ -1,0 +1,117 @@
+"""Run notebooks with nbgrader, one at a time, for `runner.py`.
+
+Each line on standard input names a folder that holds a job. This is a process of its own so that
+whatever a notebook does to it, it can be killed and replaced.
+"""
+
+import json
+import os
+import queue
+import sys
+import threading
+import traceback
+from pathlib import Path
+from typing import Any
+
+import nbformat
+from jupyter_client.kernelspec import KernelSpecManager
+from jupyter_client.manager import AsyncKernelManager
+from jupyter_core.utils import run_sync
+from nbclient.exceptions import DeadKernelError
+from nbformat import NotebookNode
+from nbgrader.preprocessors import Execute
+
+from treebook.classroom.processes import JOB, MARK, RESULT, RUNNING, kill_all
+from treebook.files import write_whole
+
+MOST_OUTPUT, MOST_PICTURES, LONGEST_ERROR = 20_000, 10**6, 500  # characters for one cell
+
+
+class Run(Execute):  # type: ignore[misc]
+    """Keeps outputs small, and to kinds that cannot run as scripts on the marking page."""
+
+    def output(self, outs: list[NotebookNode], msg: Any, display_id: Any, cell_index: int) -> Any:
+        kind, content = msg["msg_type"], msg["content"]
+        kept = [out.get("text") or out.get("data", {}).get("text/plain", "") for out in outs]
+        room = MOST_OUTPUT - sum(len(text) + 100 for text in kept)
+        if kind == "stream":
+            # nbgrader fails a check that writes to stderr, as a harmless warning does.
+            content.update(name="stdout", text=content["text"][:room])
+        elif kind in ("display_data", "execute_result"):
+            data = {"text/plain": str(content["data"].get("text/plain", ""))[:room]}
+            picture = content["data"].get("image/png")
+            if isinstance(picture, str) and len(outs) < 10 and len(picture) < MOST_PICTURES:
+                data["image/png"] = "".join(c for c in picture if c.isalnum() or c in "+/=")
+            content.update(data=data, metadata={})
+        elif kind != "error":
+            return None
+        if room <= 0 and (kind != "error" or outs[-1].output_type == "error"):
+            return None
+        return super().output(outs, msg, None, cell_index)
+
+    def _update_display_id(self, display_id: str, msg: Any) -> None:
+        """An update would get round the limits in `output`."""
+
+    def handle_comm_msg(self, outs: list[NotebookNode], msg: Any, cell_index: int) -> None:
+        """Widgets are not kept."""
+
+
+def run(folder: Path) -> dict[str, Any]:
+    notebook = nbformat.read(folder / JOB, 4)
+    (folder / "work").mkdir()
+    os.environ["IPYTHONDIR"] = str(folder / "ipython")  # no start-up files, and no shared history
+    # Two kernels that start together can pick the same port. Socket files cannot collide.
+    has_sockets = os.name == "posix" and len(os.fsencode(folder)) < 95
+    address = {"transport": "ipc", "ip": str(folder / "k")} if has_sockets else {}
+    kernel = AsyncKernelManager(
+        kernel_spec_manager=KernelSpecManager(kernel_dirs=[]),  # this very Python
+        connection_file=str(folder / "kernel.json"),
+        **address,
+    )
+    client = Run(
+        timeout=None,
+        startup_timeout=120,
+        kernel_name="python3",
+        record_timing=False,
+        raise_on_iopub_timeout=False,
+        iopub_timeout=3600,
+        on_cell_execute=lambda cell, cell_index: write_whole(folder / RUNNING, b"%d" % cell_index),
+    )
+    try:
+        client.preprocess(notebook, {"metadata": {"path": str(folder / "work")}}, kernel)
+    except DeadKernelError:
+        return {"problem": "The kernel died"}
+    finally:
+        if client.kc is not None:
+            client.kc.stop_channels()
+        kill_all(os.environ[MARK], os.getpid(), spare_root=True)
+        if kernel.has_kernel:
+            run_sync(kernel.shutdown_kernel)(now=True)  # closes its sockets
+    for output in (output for cell in notebook.cells for output in cell.get("outputs", [])):
+        if output.output_type == "error":
+            output.ename, output.evalue = output.ename[:100], output.evalue[:LONGEST_ERROR]
+            output.traceback = [line[:MOST_OUTPUT] for line in output.traceback[-10:]]
+    return {"outputs": [cell.get("outputs") for cell in notebook.cells]}
+
+
+def _listen(jobs: "queue.Queue[Path]") -> None:
+    for line in sys.stdin:
+        jobs.put(Path(json.loads(line)))
+    kill_all(os.environ[MARK], os.getpid(), spare_root=True)  # the grader has gone
+    os._exit(0)
+
+
+def main() -> None:
+    jobs: queue.Queue[Path] = queue.Queue()
+    threading.Thread(target=_listen, args=[jobs], daemon=True).start()
+    while True:
+        folder = jobs.get()
+        try:
+            result = run(folder)
+        except Exception as error:
+            result = {"problem": traceback.format_exception_only(error)[-1].strip()[:200]}
+        write_whole(folder / RESULT, json.dumps(result).encode("ascii"))
+
+
+if __name__ == "__main__":
+    main()
