@@ -8,7 +8,7 @@ from tempfile import TemporaryDirectory
 from urllib.parse import urlsplit
 from urllib.request import url2pathname
 
-from playwright.sync_api import Browser, Locator, sync_playwright
+from playwright.sync_api import Browser, Locator, Page, sync_playwright
 
 from treebook.browser import find_browser
 from treebook.build import build
@@ -31,6 +31,15 @@ def _chapters() -> Iterator[tuple[Browser, list[Path]]]:
             yield browser, sorted(site.glob("notebooks/*.html"))
 
 
+def _load(page: Page, chapter: Path) -> None:
+    """Open a chapter with everything unfolded, and wait for its maths and fonts."""
+    page.goto(chapter.as_uri())
+    page.evaluate("document.querySelectorAll('article details').forEach(d => d.open = true)")
+    page.evaluate("window.MathJax?.startup?.promise")
+    page.wait_for_timeout(500)
+    page.evaluate("document.fonts.ready")
+
+
 def _judge(name: str, value: float, target: int, unit: str) -> bool:
     verdict = "met" if value <= target else "MISSED"
     print(f"{name:44} {value:.0f} {unit} (at most {target}: {verdict})", flush=True)
@@ -47,10 +56,7 @@ def _bytes(browser: Browser, chapter: Path) -> int:
     addresses: list[str] = []
     with browser.new_page() as page:
         page.on("request", lambda request: addresses.append(request.url))
-        page.goto(chapter.as_uri())
-        page.evaluate("document.querySelectorAll('article details').forEach(d => d.open = true)")
-        page.evaluate("window.MathJax?.startup?.promise")
-        page.wait_for_load_state("networkidle")
+        _load(page, chapter)
     files = {url2pathname(urlsplit(url).path) for url in addresses if url.startswith("file:")}
     return sum(Path(file).stat().st_size for file in files)
 
@@ -67,7 +73,7 @@ def response() -> bool:
     with _chapters() as (browser, chapters):
         for chapter in chapters:
             with browser.new_page() as page:
-                page.goto(chapter.as_uri(), wait_until="networkidle")
+                _load(page, chapter)
                 page.evaluate(STOPWATCH)
                 for name, (selector, keys) in controls.items():
                     control = page.locator(f".explorer {selector}").first
