@@ -39,7 +39,7 @@ def add_commands(commands: Any, path: Callable[[str], Path]) -> None:
     assign.add_argument("--solutions", action="store_true", help="write the instructor's keys")
 
     add, whole = grade.add_argument, _at_least(1, int)
-    add("submissions", type=path, metavar="SUBMISSIONS", help="a folder, or a zip")
+    add("submissions", type=path, metavar="SUBMISSIONS", help="a folder, a zip or one notebook")
     add("--student", action="append", default=[], metavar="ID", help="grade this student again")
     for flag, kind, default, unit, text in [
         ("--timeout", _at_least(1, float), 180, "SECONDS", "the time for one notebook"),
@@ -85,8 +85,8 @@ def _assign(arguments: argparse.Namespace) -> None:
 
     master, students = Master(arguments.name, arguments.variant), read_roster(arguments.roster)
     assign(master, students, arguments.out, arguments.solutions)
-    what = "keys, which are not for students," if arguments.solutions else "hand-outs"
-    print(f"Wrote {len(students)} {what} to {arguments.out}")
+    what = "an instructor's key" if arguments.solutions else "a hand-out"
+    print(f"Wrote {what} for each student ({len(students)}) to {arguments.out}")
     if arguments.variant.strip():
         print("Keep the --variant phrase. Grading needs it, and it is not stored anywhere.")
     else:

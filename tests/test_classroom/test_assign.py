@@ -77,6 +77,7 @@ def test_a_late_student_is_added_and_nothing_is_replaced(tmp_path, capsys):
         assert assign(tmp_path, *options) == 1
         assert "nothing was written" in capsys.readouterr().err
         assert not (tmp_path / "out" / "s001").exists()
+    assert assign(tmp_path, "--solutions", name="03-report") == 1
     assert assign(tmp_path) == 0
     assert (tmp_path / "out" / "s002" / "01-by-hand.ipynb").read_bytes() == first
     nbformat.validate(nbformat.read(tmp_path / "out" / "s001" / "01-by-hand.ipynb", 4))

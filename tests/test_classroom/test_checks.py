@@ -24,7 +24,7 @@ def importance_with(mistake):
         g = g.round(3) if mistake == "rounded" else g
         sums = np.zeros(tree.n_features)
         for i, (a, b) in enumerate(zip(tree.children_left, tree.children_right, strict=True)):
-            if a == -1:
+            if a == -1 and mistake != "leaves":
                 continue
             term = {
                 "no sizes": g[i] - g[a] - g[b],
@@ -50,6 +50,7 @@ NAMED = {
     "over root": "not normalised",
     "distinct": "distinct rows",
     "value": "reads `value` as class counts",
+    "leaves": "Leaves are treated as splits",
     "rounded": "something is rounded",
 }
 
@@ -116,6 +117,17 @@ WRONG = [
     (by_hand.check_decrease, lambda a, b: sum(a + b) * g(both(a, b)), NAMED["parent"]),
     (by_hand.check_decrease, lambda a, b: g(both(a, b)) - g(a) - g(b), NAMED["no sizes"]),
     (by_hand.check_importance, lambda tree: [0.5, 0.3, 0.2, 0], "same thing whatever"),
+    (
+        by_hand.check_decrease,
+        lambda a, b: sum(a + b) * g(a + b) - sum(a) * g(a) - sum(b) * g(b),
+        "joins two lists",
+    ),
+    (report.check_average_chance, lambda m, X, f, v: m.predict_proba(X).mean(), "both classes"),
+    (
+        report.check_shuffle_drop,
+        lambda m, X, y, f, r: m.score(shuffled(X, f, np.random.default_rng(9)), y),
+        "does not use `rng`",
+    ),
     (by_hand.check_importance, lambda tree: [1], "should be 4 numbers"),
     (break_it.check_ranks, fit, "These are the shares"),
     (break_it.check_ranks, lambda X, y, d: [1, 2, 3, 4], "same thing whatever"),
@@ -156,6 +168,13 @@ WRONG = [
 def test_a_wrong_function_is_told_why(check, answer, message, seed):
     with pytest.raises(NotYet, match=message):
         check(answer, seed)
+
+
+def test_noise_may_be_added_with_concat(capsys):
+    break_it.check_noise_share(
+        lambda X, y, noise, k, depth: fit(pd.concat([X, noise % k], axis=1), y, depth).iloc[-1]
+    )
+    assert "Passed" in capsys.readouterr().out
 
 
 def test_feature_importances_is_out_of_reach():

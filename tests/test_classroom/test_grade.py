@@ -69,6 +69,7 @@ def graded(classroom, tmp_path_factory):
     files["stripped"].metadata.clear()
 
     files["exits"] = work("exits", "import sys\nsys.exit(1)", "input()")
+    files["exits"].cells[3].source += "\nraise NotImplementedError()"  # left below a right answer
     files["chatty"] = work("chatty", "for i in range(200_000):\n    print(i)", "print(In)")
     files["blank"] = hand_out(room.master.key("blank"))
     own = values_for(room.name, "forwards", room.phrase)

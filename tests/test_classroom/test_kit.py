@@ -41,7 +41,7 @@ def test_keys_score_full_marks_and_a_blank_scores_none(name, full, tmp_path, mon
     options = ["--roster", "roster.csv", "--variant", "a phrase", "--out"]
     for ids, solutions in ("007\n学生", ["--solutions"]), ("blank", []):
         Path("roster.csv").write_text(f"student_id\n{ids}\n", encoding="utf-8")
-        assert main(["assign", name, *options, "in", *solutions]) == 0
+        assert main(["assign", name, *options, f"in/set-{len(solutions)}", *solutions]) == 0
     Path("roster.csv").write_text("student_id\n007\n学生\nblank\n", encoding="utf-8")
     assert main(["grade", name, "in", *options, "out"]) == 0
     assert results("out") == [("graded", full), ("graded", full), ("graded", "0")]
@@ -50,11 +50,10 @@ def test_keys_score_full_marks_and_a_blank_scores_none(name, full, tmp_path, mon
 def test_a_stored_hand_out_of_format_1_is_graded(tmp_path, monkeypatch):
     """The fixture is never regenerated: it stands for the files that students hold."""
     monkeypatch.chdir(tmp_path)
-    Path("in").mkdir()
-    Path("in", "work.ipynb").write_bytes((HERE / "format-1.json").read_bytes())
+    Path("work.ipynb").write_bytes((HERE / "format-1.json").read_bytes())
     Path("roster.csv").write_text("student_id\ns001\n", encoding="utf-8")
     options = ["--roster", "roster.csv", "--variant", "rehearsal", "--out", "out"]
-    assert main(["grade", "01-by-hand", "in", *options]) == 0
+    assert main(["grade", "01-by-hand", "work.ipynb", *options]) == 0
     assert results("out") == [("graded", "16")]
 
 

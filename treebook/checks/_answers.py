@@ -71,12 +71,12 @@ def attempt(function: Function, *arguments: Any, without: tuple[str, ...] = ()) 
     return result
 
 
-def numbers(answer: Any, keys: Sequence[Any] | None = None) -> np.ndarray:
+def numbers(answer: Any, keys: Sequence[Any] | None = None, hint: str = "") -> np.ndarray:
     """`answer` as one number, or as a number for each of `keys`, by name or in order."""
     wanted = "one number" if keys is None else f"{len(keys)} numbers"
     if keys is not None and isinstance(answer, Mapping | pd.Series):
         by_name = {str(key): value for key, value in answer.items()}
-        if set(by_name) == set(map(str, keys)):
+        if set(by_name) >= set(map(str, keys)):
             answer = [by_name[str(key)] for key in keys]
         elif isinstance(answer, Mapping):
             raise NotYet(f"The keys should be {list(keys)}.")
@@ -85,9 +85,9 @@ def numbers(answer: Any, keys: Sequence[Any] | None = None) -> np.ndarray:
     except (TypeError, ValueError):
         raise NotYet(f"The answer should be {wanted}. Some of it is not a number.") from None
     if values.shape != (() if keys is None else (len(keys),)):
-        raise NotYet(f"The answer should be {wanted}, and has {values.size}.")
+        raise NotYet(f"The answer should be {wanted}, and has {values.size}. {hint}".strip())
     if not np.isfinite(values).all():
-        raise NotYet("The answer holds NaN or infinity. Look for a division by zero.")
+        raise NotYet(f"The answer holds NaN or infinity. {hint or 'Look for a division by zero.'}")
     return values
 
 
@@ -111,9 +111,8 @@ def judge_function(
     answers: Sequence[Any], right: Sequence[Any], mistakes: Mistakes, otherwise: str
 ) -> None:
     """The same for a function's answers to several cases."""
-    if all(same(answer, answers[0]) for answer in answers):
-        raise NotYet(CONSTANT)
-    judge(np.array(answers), right, mistakes, otherwise)
+    is_constant = all(same(answer, answers[0]) for answer in answers)
+    judge(np.array(answers), right, mistakes, CONSTANT if is_constant else otherwise)
 
 
 def require_typed(name: str) -> None:
@@ -130,7 +129,7 @@ def require_typed(name: str) -> None:
         assigned = {node.id for node in names if isinstance(node.ctx, ast.Store)}
         if name not in assigned:
             continue
-        allowed = {"dict", "print", "round", "sum"}
+        allowed = {"dict", "print", "round", "sum", "NotImplementedError"}
         called = {ast.unparse(node.func) for node in nodes if isinstance(node, ast.Call)}
         if outside := {f for f in called - allowed if not f.endswith((".items", ".values"))}:
             raise NotYet(

@@ -20,6 +20,7 @@ DISTINCT_ROWS = (
     "weights, so a row can count more than once."
 )
 VALUE_AS_COUNTS = "It reads `value` as class counts. Print a row of it: what does it add up to?"
+LEAVES = "Leaves are treated as splits. A leaf has no children, and -1 picks the last node."
 ROUNDED = (
     "Close, but something is rounded. Rounded values will not match scikit-learn exactly, so "
     "keep every digit and round only what you print."

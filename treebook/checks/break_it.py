@@ -98,7 +98,7 @@ def _noise_share(X: pd.DataFrame, y: Any, noise: Any, levels: int, depth: int | 
 
 def check_noise_share(noise_share: Function, seed: int = 0) -> None:
     X, y = _table(seed)
-    noise = pd.Series(np.random.default_rng(seed + 1).permutation(len(X)))
+    noise = pd.Series(np.random.default_rng(seed + 1).permutation(len(X)), name="noise")
     cases = [(3, 9), (17, 6), (300, 4), (300, 7)]
     answers = [numbers(attempt(noise_share, X, y, noise.copy(), *case)) for case in cases]
     right = [_noise_share(X, y, noise, levels, depth) for levels, depth in cases]
@@ -164,8 +164,9 @@ def check_spend_together(spend_together: Any) -> None:
 def check_first_places(first_places: Function, seed: int = 0) -> None:
     X, y = _table(seed)
     X = X.assign(e=X["c"], f=X["c"])
+    hint = "The check has a table of its own, and a column that never wins needs a 0."
     cases = [(X, y, list(range(12)), 2), (X, y, list(range(40, 49)), 1), (X, y, [3, 5, 8], 12)]
-    answers = [numbers(attempt(first_places, *case), list(X)) for case in cases]
+    answers = [numbers(attempt(first_places, *case), list(X), hint) for case in cases]
 
     def count(seeds: list[int], depth: int | None) -> np.ndarray:
         winners = [_shares(X, y, depth, each).argmax() for each in seeds]

@@ -64,8 +64,8 @@ def _own_tree() -> tuple[np.ndarray, np.ndarray, np.ndarray]:
 def _wrong_impurities(cases: list[Any]) -> list[tuple[str, list[float]]]:
     ps = [np.array(counts) / sum(counts) for counts in cases]
     return [
-        ("This is the chance that two draws agree.", [sum(p * p) for p in ps]),
-        ("Only one class's term is there.", [p[0] * (1 - p[0]) for p in ps]),
+        ("This is the chance that two draws agree, not differ.", [sum(p * p) for p in ps]),
+        ("Only one class's term is there. Each has one.", [p[0] * (1 - p[0]) for p in ps]),
         ("It works for two classes only.", [2 * p[0] * (1 - p[0]) for p in ps]),
         ("It works for two classes only.", [2 * p[0] * p[1] for p in ps]),
         ("It works for two classes only.", [1 - sum(p[:2] ** 2) for p in ps]),
@@ -90,7 +90,11 @@ def check_decreases(decreases: Any) -> None:
     require_typed("decreases")
     n, g, slack = _own_tree()
     answer, right = numbers(decreases, NODES), known.decreases(n, g)
-    judge(answer, right, known.wrong_decreases(n, g), _look_again(answer, right, slack), slack)
+    mistakes = known.wrong_decreases(n, g)
+    mistakes.append(
+        ("These are divided by the whole class's size. Leave that out.", right / n[0, 0])
+    )
+    judge(answer, right, mistakes, _look_again(answer, right, slack), slack)
     passed("the decreases", "" if same(answer, right, 0.006) else "They differ only by rounding.")
 
 
@@ -105,7 +109,9 @@ def check_shares(importances: Any, shares: Any) -> None:
     mistakes.append(("These are shares. Importances come before normalising.", right / sum(right)))
     advice = "The importances do not follow from your tree. Get the decreases to pass first."
     judge(sums, right, mistakes, advice, np.bincount(features, slack))
-    mistakes = [(known.NOT_NORMALISED, sums * scale) for scale in (1, 1 / n[0, 0], 100 / sum(sums))]
+    mistakes = [(known.NOT_NORMALISED, sums / scale) for scale in (1, n[0, 0])]
+    if abs(parts.sum() - 100) <= 1:
+        raise NotYet("These are percentages. Shares add up to 1.")
     advice = "The importances are right, but the shares do not follow from them."
     judge(parts, sums / sums.sum(), mistakes, advice, 0.006)
     passed("the importances and shares")
@@ -139,16 +145,19 @@ def check_decrease(decrease: Function, seed: int = 0) -> None:
     exact = known.decreases(n, g)
     advice = "Does `gini` pass? Then try a split from Part 1. It must work for three classes too."
     advice = known.ROUNDED if same(answers, exact, 0.001 * n[0]) else advice
-    judge_function(answers, list(exact), known.wrong_decreases(n, g), advice)
+    joined = np.apply_along_axis(known.impurity, 1, np.hstack([left, right]))
+    mistakes = known.wrong_decreases(n, g)
+    mistakes.append(("`+` joins two lists. It does not add them.", exact + n[0] * (joined - g[0])))
+    judge_function(answers, list(exact), mistakes, advice)
     passed("decrease")
 
 
 def example_tree(seed: int = 0) -> SimpleNamespace:
-    """The arrays of a full tree that was fitted with sample weights. Its last feature is unused."""
+    """The arrays of a tree that was fitted with sample weights. Its last feature is unused."""
     rng = np.random.default_rng(seed)
     X = np.column_stack([rng.normal(size=(120, 3)), np.zeros(120)])
     y = np.digitize(2 * X[:, 0] + X[:, 1] + rng.normal(size=120), [-1, 1])
-    model = DecisionTreeClassifier(random_state=0)
+    model = DecisionTreeClassifier(max_depth=[None, 3, 5][seed % 3], random_state=0)
     tree = model.fit(X, y, sample_weight=rng.integers(1, 9, 120)).tree_
     arrays = {name: getattr(tree, name) for name in ARRAYS.split()}
     return SimpleNamespace(**{k: np.array(v) if np.ndim(v) else v for k, v in arrays.items()})
@@ -175,7 +184,7 @@ def check_importance(importance: Function, seed: int = 0) -> None:
         (same_mistake[0][0], _normalised([sums for _, sums in same_mistake]))
         for same_mistake in zip(*wrong, strict=True)
     ]
-    advice = "Are the leaves skipped? Print each split's decrease, and check the root's on paper."
+    advice = "Print each split's decrease for `example`, and check the root's on paper."
     advice = known.ROUNDED if same(answers, exact, 0.006) else advice
     judge_function(list(_normalised(answers)), list(exact), mistakes, advice)
     raise NotYet(known.NOT_NORMALISED)
@@ -191,7 +200,10 @@ def _sums(tree: SimpleNamespace) -> tuple[np.ndarray, list[tuple[str, np.ndarray
         for sizes in (n, tree.n_node_samples)
     )
     wrong = known.wrong_sums(features, n[nodes], g, tree.n_features)
-    return right, [*wrong, (known.DISTINCT_ROWS, distinct)]
+    everywhere = np.array([np.arange(tree.node_count), tree.children_left, tree.children_right])
+    terms = known.decreases(n[everywhere], tree.impurity[everywhere])
+    with_leaves = np.bincount(tree.feature % tree.n_features, terms, tree.n_features)
+    return right, [*wrong, (known.DISTINCT_ROWS, distinct), (known.LEAVES, with_leaves)]
 
 
 def _normalised(sums: Any) -> np.ndarray:

@@ -71,6 +71,8 @@ def check_shuffle_drop(shuffle_drop: Function, seed: int = 0) -> None:
                 "The model never sees a shuffled column. pandas lines a Series up by its index, "
                 "which undoes a shuffle: assign an array."
             )
+        if rng.random() == np.random.default_rng(seed).random():
+            raise NotYet("It does not use `rng`, so its result cannot be repeated.")
         table = changed[-1]
         if not np.array_equal(np.delete(table, column, 1), np.delete(rows, column, 1)):
             raise NotYet("Other columns move too. Shuffle only `feature`.")
@@ -97,6 +99,7 @@ def check_average_chance(average_chance: Function, seed: int = 0) -> None:
 
     right = mean_chances(tables)
     mistakes = [
+        ("It averages the chances of both classes. Keep only class 1.", [0.5] * len(cases)),
         ("This is the chance of class 0.", [1 - chance for chance in right]),
         ("It averages predicted classes, not chances.", [model.predict(t).mean() for t in tables]),
         (

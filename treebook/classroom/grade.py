@@ -18,7 +18,7 @@ from treebook.classroom.uploads import Unreadable, open_uploads
 from treebook.classroom.variants import digest, folded
 from treebook.files import write_whole
 
-OTHER_PHRASE = "was handed out with another --variant phrase"
+OTHER_PHRASE = "was handed out with another --variant phrase than this run's"
 
 
 def grade(
@@ -40,7 +40,7 @@ def grade(
         if stamped and all(_has_other_phrase(file, master) for file in stamped):
             raise ValueError(
                 f"Every notebook {OTHER_PHRASE}, so nothing was graded. "
-                "Give exactly the phrase that `treebook assign` was given."
+                "Give --variant exactly as `treebook assign` had it, in quotes, capitals included."
             )
         with open_course(out, master.name, master.key("example")) as course:
             _Batch(master, course, matches, limits, again).run(students)
@@ -152,4 +152,4 @@ def _report(course: Course, students: list[Student], matches: Matches, out: Path
     summary = ", ".join(f"{number} {status}" for status, number in statuses.most_common())
     print(f"{summary}. The grades are in {out / 'grades.csv'}")
     if to_mark:
-        print(f"{to_mark} need marks from a person. To give them, run: treebook mark {out}")
+        print(f'Waiting for a person\'s marks: {to_mark}. To give them: treebook mark "{out}"')

@@ -57,7 +57,7 @@ def match(uploads: list[Upload], students: list[Student], assignment: str) -> Ma
             what = file.problem or "is a second submission"
             reason = f"It {what}. {best.upload.name} was taken instead."
             matches.left_out.append((file.upload.name, id_, reason))
-            matches.notes[id_].append(f"Not graded: {file.upload.name}, which {what}.")
+            matches.notes[id_].append(f"Also sent {file.upload.name}, which {what}.")
     return matches
 
 

@@ -97,7 +97,10 @@ def _parts(notebook: NotebookNode, course: Course, student_id: str) -> list[Part
 
 def _errors(cells: list[NotebookNode]) -> list[str]:
     """Errors' messages alone. A traceback would quote the hidden tests."""
-    special = {"NotYet": "{evalue}", "NotImplementedError": "This has no answer."}
+    special = {
+        "NotYet": "{evalue}",
+        "NotImplementedError": "`raise NotImplementedError()` is still there.",
+    }
     return [
         special.get(output.ename, "{ename}: {evalue}").format(**output)
         for cell in cells

@@ -17,7 +17,7 @@ from nbformat import NotebookNode
 from treebook.classroom.processes import JOB, MARK, RESULT, RUNNING, kill_all, memory
 
 START_UP = 180  # seconds for a worker and its kernel to start, which the student is not charged
-# One thread for each notebook, and no stray `pip install` that changes the next student's libraries.
+# One thread for each notebook, and no `pip install` that would change the next one's libraries.
 SETTINGS = dict.fromkeys(
     ["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "LOKY_MAX_CPU_COUNT", "PIP_NO_INDEX"], "1"
 )

@@ -46,6 +46,9 @@ def open_uploads(source: Path, ignore: list[Path]) -> Iterator[list[Upload]]:
     if source.is_dir():
         yield _wanted(_in_folder(source.resolve(), [path.resolve() for path in ignore]))
         return
+    if source.suffix.lower() == ".ipynb":
+        yield [Upload(source.name, source.stat().st_size, (), source.read_bytes)]
+        return
     try:
         archive = zipfile.ZipFile(source)
     except (zipfile.BadZipFile, UnicodeDecodeError, NotImplementedError) as error:

@@ -126,11 +126,11 @@ def _report(draws: Draws) -> Values:
     rows = 1500
     parts = draws.shuffled(["belt", "dryer", "filter", "mixer", "oven", "press", "pump", "valve"])
     names = [f"{part}_{10 + draws.below(90)}" for part in parts]
-    columns = [draws.column(levels, rows) for levels in (2, 10, 5, 1000, 2, 3, 5, 10)]
+    columns = [draws.column(levels, rows) for levels in (2, 7, 5, 1000, 2, 2, 3, 5)]
     a, b, c = (2 * draws.below(2) - 1 for _ in range(3))
-    bend = [-24, 12, 24, 12, -24]
+    bend = [-22, 11, 22, 11, -22]
     y = draws.outcomes(
-        50 + a * (38 * switch - 19) + b * (6 * dial - 27) + c * bend[step]
+        50 + a * (38 * switch - 19) + b * (8 * dial - 24) + c * bend[step]
         for switch, dial, step in zip(*columns[:3], strict=True)
     )
     slopes, bends = {1: "rises", -1: "falls"}, {1: "peaks", -1: "dips"}
