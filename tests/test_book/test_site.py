@@ -49,7 +49,8 @@ def test_every_page_renders(page, site, source, width):
 
     assert article.locator(".math").count() == article.locator(".math mjx-container").count()
     assert article.locator("mjx-merror").count() == 0
-    assert "$" not in article.inner_text()
+    in_code = "".join(article.locator("code, pre").all_inner_texts())
+    assert article.inner_text().count("$") == in_code.count("$")
     # Maths that starts left of its frame cannot be scrolled to.
     assert article.locator("div.math").evaluate_all(
         """all => all.every(frame => frame.querySelector('mjx-math').getBoundingClientRect().left
