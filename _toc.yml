@@ -17,11 +17,13 @@ parts:
       - file: notebooks/08-held-out
       - file: notebooks/09-shared-credit
       - file: notebooks/10-how-much
+      - file: notebooks/11-your-data
   - caption: Reference
     chapters:
       - file: notebooks/appendix-seven-segments
       - file: book/running
       - file: book/glossary
       - file: book/helpers
+      - file: book/tables
       - file: book/references
       - file: book/source-article

@@ -13,7 +13,7 @@ from helpers.held_out import held_out_importance
 from helpers.splits import importance
 
 FOLDS, TREES, LEAF_ROWS = 10, 50, 5
-MARGIN = 2  # the standard errors by which a score must clear zero
+STRONG, WEAK = 3, 2  # standard errors above zero
 VERDICTS = "supported", "unclear", "no evidence"
 BATCH_CELLS = 2_000_000
 
@@ -43,10 +43,10 @@ def partitions(y: np.ndarray, groups: np.ndarray | None, seed: int) -> list[Part
         return [(training, held) for training, held in folds if len(held)]
 
 
-def fit_forest(X: np.ndarray, y: np.ndarray, rng: np.random.Generator) -> Any:
-    leaf = int(np.clip(len(y) // 20, 1, LEAF_ROWS))
-    seed = int(rng.integers(2**31))
-    return RandomForestClassifier(TREES, min_samples_leaf=leaf, random_state=seed).fit(X, y)
+def fit_forest(X: np.ndarray, y: np.ndarray, rows: np.ndarray, rng: np.random.Generator) -> Any:
+    leaf = int(np.clip(np.bincount(y).min() // 4, 1, LEAF_ROWS))  # a rare class needs small leaves
+    forest = RandomForestClassifier(TREES, min_samples_leaf=leaf, random_state=rng.integers(2**31))
+    return forest.fit(X[rows], y[rows])
 
 
 def score_fold(
@@ -59,24 +59,28 @@ def score_fold(
 ) -> Fold:
     """Fit a forest to one of `count` partitions, and score it on the held-out rows."""
     training, held = rows
-    forest = fit_forest(X[training], y[training], rng)
+    forest = fit_forest(X, y, training, rng)
     X_held, y_held = X[held], y[held]
 
-    # For balanced accuracy every class has the same total weight, and the forest names the class
-    # whose chance is the largest multiple of its usual chance.
+    # Every class counts equally: its rows have the same total weight as any other's, and the
+    # forest's chances are rescaled to what they would be if the classes were equally common.
     classes = y.max() + 1
-    weights = count / classes / np.bincount(y)[y_held]  # over all folds, they average 1 a fold
-    usual = np.bincount(y[training])[forest.classes_]
+    weights = count / classes / np.bincount(y)[y_held]  # they add up to about 1
+    is_true = y_held[:, np.newaxis] == forest.classes_
 
-    def balanced(copies: np.ndarray) -> np.ndarray:
-        chances = forest.predict_proba(copies.reshape(-1, X.shape[1]))
-        named = forest.classes_[(chances / usual).round(12).argmax(axis=1)]
-        return np.asarray((named.reshape(copies.shape[:-1]) == y_held) @ weights)
+    def chances(rows: np.ndarray) -> np.ndarray:
+        scaled = forest.predict_proba(rows) / np.bincount(y[training])[forest.classes_]
+        return np.asarray(scaled / scaled.sum(axis=1, keepdims=True))
+
+    def brier(copies: np.ndarray) -> np.ndarray:
+        """The squared error of the chances, for each copy of the held-out rows."""
+        predicted = chances(copies.reshape(-1, X.shape[1])).reshape(*copies.shape[:-1], -1)
+        return np.asarray(((predicted - is_true) ** 2).sum(axis=-1) @ weights)
 
     # This is permutation_importance, but with many shuffled copies predicted in one call. The
     # shuffle draws on the whole column, since a held-out group may have only one value in it.
     repeats = int(np.clip(2000 // len(held), 1, 10))
-    step = max(1, BATCH_CELLS // (repeats * X_held.size))
+    step = max(1, BATCH_CELLS // (repeats * len(held) * (X.shape[1] + 4 * classes)))
     shuffled = []
     for start in range(0, len(sets), step):
         batch = sets[start : start + step]
@@ -84,17 +88,17 @@ def score_fold(
         for copies_of_set, columns in zip(copies, batch, strict=True):
             for copy in copies_of_set:
                 copy[:, columns] = X[rng.choice(len(X), (len(held), 1), False), columns]
-        shuffled.append(balanced(copies).mean(axis=1))
+        shuffled.append(brier(copies).mean(axis=1))
 
     known = np.isin(y_held, forest.classes_)  # a whole class can fall in one fold
     gini = held_out_importance(forest, X_held[known], y_held[known]) if known.any() else 0
-    intact = float(balanced(X_held))
+    is_right = forest.classes_[chances(X_held).round(12).argmax(axis=1)] == y_held
     return Fold(
         correct=int((forest.predict(X_held) == y_held).sum()),
-        lead=round(intact - weights.sum() / classes, 12),
+        lead=round((is_right - 1 / classes) @ weights, 12),
         impurity=importance(forest).to_numpy(),
         held_out=np.zeros(X.shape[1]) + np.asarray(gini),
-        permutation=(intact - np.concatenate(shuffled)).round(12),
+        permutation=(np.concatenate(shuffled) - brier(X_held)).round(12),
     )
 
 
@@ -104,7 +108,7 @@ def standard_error(runs: np.ndarray) -> Any:
 
 def beats_guess(folds: list[Fold]) -> bool:
     lead = np.array([fold.lead for fold in folds])
-    return bool(lead.mean() > MARGIN * standard_error(lead))
+    return bool(lead.mean() > WEAK * standard_error(lead))
 
 
 def summarise(folds: list[Fold], names: pd.Index) -> pd.DataFrame:
@@ -116,7 +120,7 @@ def summarise(folds: list[Fold], names: pd.Index) -> pd.DataFrame:
 
     means = table[["held_out", "permutation"]].to_numpy()
     errors = table[["held_out_se", "permutation_se"]].to_numpy()
-    is_clear = means > MARGIN * errors
-    is_supported, is_hinted = is_clear.all(axis=1) & beats_guess(folds), is_clear.any(axis=1)
+    is_supported = (means > STRONG * errors).all(axis=1) & beats_guess(folds)
+    is_hinted = (means > WEAK * errors).any(axis=1)
     table["verdict"] = np.select([is_supported, is_hinted], VERDICTS[:2], VERDICTS[2])
     return table

@@ -51,12 +51,12 @@ def _predicts(counts: np.ndarray) -> bool:
 
 
 def shared_credit(problem: Problem, copies: list[list[int]], folds: list[Fold]) -> Iterator[str]:
-    falls = np.mean([fold.permutation[len(problem.features) :] for fold in folds], axis=0)
-    for columns, fall in zip(copies, falls, strict=True):
+    rises = np.mean([fold.permutation[len(problem.features) :] for fold in folds], axis=0)
+    for columns, rise in zip(copies, rises, strict=True):
         names = listed((problem.features[column].name for column in columns), limit=30)
         yield (
             f"{names} are near-copies, so they share the credit and each can score too low. "
-            f"Shuffled together, their permutation importance is {fall:z.3f}. See chapter 9."
+            f"Shuffled together, their permutation importance is {rise:z.3f}. See chapter 9."
         )
 
 
@@ -66,8 +66,8 @@ def identifiers(problem: Problem) -> Iterator[str]:
         return
     names = listed((feature.name for feature in found), limit=50)
     yield (
-        f"{names} {'looks like an ID' if len(found) == 1 else 'each look like an ID'}: few rows "
-        "share a value. Impurity importance favours such columns. See chapter 7."
+        f"{names} {'looks like an ID' if len(found) == 1 else 'each look like an ID'}, with very "
+        "many different values. Impurity importance favours such columns. See chapter 7."
     )
     shared = [f.name for f in found if len(f.values) < 0.95 * (~np.isnan(f.codes)).sum()]
     if shared and problem.groups is None:

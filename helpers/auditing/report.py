@@ -84,10 +84,12 @@ class Report:
             ) from error
 
     def __repr__(self) -> str:
-        scores = self.table[[*MEASURES, "verdict"]].rename_axis(None)
+        scores = self.table[[*MEASURES, "verdict"]]
         above = [self._answer(), self._setting.performance, *(f"- {w}" for w in self.warnings)]
         paragraphs = [textwrap.fill(text, 76) for text in above]
-        return "\n".join([*paragraphs, "", scores.to_string(float_format="{:z.3f}".format)])
+        return "\n".join(
+            [*paragraphs, "", scores.to_string(max_rows=60, float_format="{:z.3f}".format)]
+        )
 
     def _repr_html_(self) -> str:
         return self._html(is_page=False)
@@ -96,7 +98,8 @@ class Report:
         supported = self.table.index[self.table["verdict"] == measure.VERDICTS[0]]
         if supported.empty:
             return f"No column is supported as a predictor of {self._setting.target!r}."
-        return f"The evidence supports {listed(supported)} for predicting {self._setting.target!r}."
+        role = "a predictor" if len(supported) == 1 else "predictors"
+        return f"The evidence supports {listed(supported)} as {role} of {self._setting.target!r}."
 
     def _html(self, is_page: bool) -> str:
         from jinja2 import Environment, StrictUndefined
@@ -117,7 +120,8 @@ class Report:
             rows=list(self.table.iterrows()),
             longest={name: max(self.table[name].max(), 0.02) for name in MEASURES},
             figures=[(curve.picture(top), curve.caption) for curve in self._curves],
-            margin=measure.MARGIN,
+            strong=measure.STRONG,
+            weak=measure.WEAK,
             version=sklearn.__version__,
         )
 

@@ -14,7 +14,7 @@ from helpers.auditing.measure import VERDICTS, Partition
 from helpers.auditing.prepare import prepare
 from helpers.auditing.report import Report, Setting
 
-CURVES = 3
+CURVES = 4
 LONG_RUN = 30_000  # cells. Going by size, and not by the clock, keeps a notebook's output the same
 
 
@@ -60,15 +60,16 @@ def audit(
         *pitfalls.shared_credit(problem, copies, folds),
         *problem.warnings,
     ]
-    forest = measure.fit_forest(X, y, rng)
-    leaders = scores.index[scores["verdict"] != VERDICTS[-1]][:CURVES]
-    curves = [dependence(forest, problem, used.index(name), rng) for name in leaders]
+    forest = measure.fit_forest(X, y, np.arange(len(y)), rng)
+    leaders = [used.index(name) for name in scores.index[scores["verdict"] != VERDICTS[-1]]]
+    leaders = [column for column in leaders if not problem.features[column].looks_like_id]
+    curves = [dependence(forest, problem, column, rng) for column in leaders[:CURVES]]
     setting = Setting.of(problem, folds, forest.min_samples_leaf, random_state)
     return Report(scores, warnings, setting, curves)
 
 
 def _index(names: list[Any]) -> pd.Index:
-    index: pd.Index = pd.Index(names, name="column", tupleize_cols=False)
+    index: pd.Index = pd.Index(names, tupleize_cols=False)
     return index
 
 

@@ -164,8 +164,9 @@ def plot_chances(chances: "pd.Series[float]", title: str, top: float, *, as_curv
             ax.xaxis.set_major_formatter(lambda value, _: f"{value:z,.8g}")
         ax.set(ylim=(0, top), xlabel=shorten(chances.name, 20), ylabel="predicted chance")
         ax.grid(axis="y", alpha=0.3)
-        ends = f"{chances.iloc[0]:.2f} at {x[0]} to {chances.iloc[-1]:.2f} at {x[-1]}"
-        return _picture(ax, f"{title}. A curve from {ends}.")
+        form = "%Y-%m-%d" if isinstance(x, pd.DatetimeIndex) else ".6g"
+        first, last = (f"{chances.iloc[end]:.2f} at {x[end]:{form}}" for end in (0, -1))
+        return _picture(ax, f"{title}. A curve from {first} to {last}.")
 
 
 def shorten(name: Any, limit: float) -> str:

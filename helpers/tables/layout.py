@@ -55,13 +55,21 @@ def guess_separator(data: bytes, required: Sequence[str], start: int, log: Log) 
     if best != NO_SEPARATOR:
         log.note(f"Cells were taken to be separated by {SEPARATORS[best]}.")
         return best
-    lines = [row[0] for row in head.values()]
-    is_spaced = len({len(line.split()) for line in lines}) == 1 and any(
-        is_value(word) for line in lines for word in line.split()[1:]
+    advice = "The table was read as one column. If it has more, pass separator=."
+    texts, first = [row[0] for row in head.values()], named or min(head, default=0)
+    is_spaced = len({len(text.split()) for text in texts}) == 1 and any(
+        is_value(word) for text in texts for word in text.split()[1:]
     )
-    unsure = lines and not required and (is_spaced or set(lines[0]) & set(SEPARATORS))
-    say = log.doubt if unsure else log.note
-    say("No separator was found, so the table has one column. If it has more, pass separator=.")
+    divided = {
+        line
+        for separator in SEPARATORS
+        for line, row in head_of(data, separator, log).items()
+        if line >= first and extent(row) > 1 and line in head and not is_value(head[line][0])
+    }
+    if divided:
+        log.doubt(f"There seem to be several cells on {log.at(sorted(divided))}. {advice}")
+    else:
+        (log.doubt if is_spaced and not required else log.note)(advice)
     return best
 
 
@@ -92,37 +100,37 @@ def guess_header(head: Rows, required: Sequence[str], log: Log) -> tuple[int, bo
         present = used & {column for column, cell in enumerate(row) if cell}
         return 2 * len(present) > len(used) or (present == used - {0} and len(row) > 1)
 
-    def values(row: list[str]) -> list[bool]:
-        return [is_value(row[c]) for c in typed if c < len(row) and not is_missing(row[c])]
-
     lines = [line for line, row in head.items() if covers(row)] or list(head)
     start = lines[0]
-    for line in lines[1:-1]:  # a title can be nearly as wide as the table
+    for line in lines[1:-1][:20]:  # a title can be as wide as the table, so look further down
         above, row = head[start], head[line]
-        if any(values(row)) and not any(values(above)):
-            break
-        is_apart = line - 1 not in head
+        if any(_are_values(row, typed)) and not any(_are_values(above, typed)):
+            break  # the data has begun
         is_fuller = _filled(row) > _filled(above) and _filled(row) >= len(used)
-        if typed:
-            is_better = values(row) and not any(values(row))
-            is_better = is_better and (
-                is_fuller or is_apart or len(used) == 1 or above[0][:1] == "#"
-            )
+        is_apart, is_comment = line - 1 not in head, above[0].startswith(("#", "//"))
+        if typed:  # the header has words where the columns have numbers
+            has_names = bool(_are_values(row, typed)) and not any(_are_values(row, typed))
+            is_better = has_names and (is_fuller or is_apart or is_comment or len(used) == 1)
+        elif len(used) == 1:
+            is_better = is_apart and line + 1 in head and line == lines[1]
         else:
-            is_better = (is_fuller and extent(row) > extent(above)) or (
-                is_apart and len(used) == 1 and " " in above[0] and len(lines) > 2
-            )
+            is_better = is_fuller and extent(row) > extent(above)
+        if not is_better and not typed:
+            break
         if is_better:
-            if not is_apart and (len(used) > 1 or not typed) and above[0][:1] != "#":
+            is_clear = (is_apart and is_fuller) or (typed and (is_comment or len(used) == 1))
+            if not is_clear:
                 log.doubt(
                     f"{log.at([start]).capitalize()} was taken for a title, and {log.at([line])} "
                     "for the header. If that is wrong, pass header_line=."
                 )
             start = line
-        elif line > start + 20 or not typed:
-            break
     below = [row for line, row in head.items() if line > start]
     return start, _is_header(start, head[start], below, log)
+
+
+def _are_values(row: list[str], columns: list[int]) -> list[bool]:
+    return [is_value(row[c]) for c in columns if c < len(row) and not is_missing(row[c])]
 
 
 def _is_header(line: int, names: list[str], below: list[list[str]], log: Log) -> bool:

@@ -13,8 +13,8 @@ from helpers.tables.spellings import SUMMARY, is_missing, is_value
 
 
 def sample_of(grid: Grid, rows: np.ndarray) -> list[list[str]]:
-    """Rows from all through the table, up to about 20,000 cells."""
-    count = int(np.clip(10_000 // grid.widths[rows[0]], 30, 1000))
+    """Rows from all through the table, up to about 5,000 cells."""
+    count = int(np.clip(5000 // grid.widths[rows[0]], 30, 500))
     return [grid.row(row) for row in rows[:: len(rows) // count + 1]]
 
 
@@ -58,6 +58,8 @@ def _not_data(grid: Grid, rows: np.ndarray, has_header: bool) -> dict[str, list[
     if len(words) == 1 and not re.fullmatch(r"[(\[（].*[)\]）]", words[0]):
         is_units = is_units and sum(not is_missing(cell) for cell in first) == 1 < len(first)
 
+    if len(set(words)) == 1 and all(first):  # more likely "unknown" in each of them
+        is_units = False
     marks = [cell for cell in first if cell]
     is_rule = len(marks) > 1 and all(re.fullmatch(r"[-–—=]+", mark) for mark in marks)
 

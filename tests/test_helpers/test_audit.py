@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from pandas.testing import assert_frame_equal
+from sklearn.inspection import permutation_importance
 from sklearn.metrics import balanced_accuracy_score
 
 from helpers import audit, held_out_importance, read_table
@@ -68,21 +69,26 @@ def test_a_fold_agrees_with_scikit_learn_and_the_books_functions(few_trees):
     X, y = X[even], y[even]
     training, held = np.arange(0, 1800, 2), np.arange(1, 1800, 2)
     fold = measure.score_fold(X, y, (training, held), 2, [[0], [1]], np.random.default_rng(0))
-    forest = measure.fit_forest(X[training], y[training], np.random.default_rng(0))
+    forest = measure.fit_forest(X, y, training, np.random.default_rng(0))
     score = balanced_accuracy_score(y[held], forest.predict(X[held]))
     assert fold.lead == pytest.approx(score - 0.5, abs=0.003)  # ties may fall either way
     assert fold.impurity == pytest.approx(forest.feature_importances_)
     assert fold.held_out == pytest.approx(held_out_importance(forest, X[held], y[held]))
-    assert fold.permutation == pytest.approx([score - 0.5, 0], abs=0.04)
+    theirs = permutation_importance(
+        forest, X[held], y[held], scoring="neg_brier_score", n_repeats=20, random_state=0
+    )
+    # With two classes, scikit-learn counts the error of only one.
+    assert fold.permutation == pytest.approx(2 * theirs.importances_mean, abs=0.04)
 
 
 @pytest.mark.parametrize(
     ("held_out", "permutation", "lead", "verdict"),
     [
-        (2.1, 2.1, 2.1, "supported"),
-        (2.1, 2.1, 1.9, "unclear"),
-        (9, 1.9, 9, "unclear"),
-        (1.9, 9, 9, "unclear"),
+        (3.1, 3.1, 2.1, "supported"),
+        (9, 9, 1.9, "unclear"),
+        (9, 2.9, 9, "unclear"),
+        (2.9, 9, 9, "unclear"),
+        (0, 2.1, 9, "unclear"),
         (1.9, 1.9, 9, "no evidence"),
     ],
 )
@@ -138,6 +144,10 @@ class TestInput:
         report = audit(table.assign(y=np.random.default_rng(1).random(2000) < chance), "y")
         assert report.table.loc["signal", "verdict"] == "supported"
         assert not said(report, "no better")
+
+    def test_a_handful_of_rows_can_have_leaves_of_their_own(self):
+        table = simulated().assign(y=lambda t: t["signal"].rank() > 292)
+        assert not said(audit(table, "y"), "no better")
 
     def test_names_need_not_be_text_or_in_the_right_case(self):
         table = simulated().set_axis([0, ("a", 1), "Y"], axis="columns").assign(Other=1.0)

@@ -1,0 +1,75 @@
+"""What chapter 11 says holds under another seed, and its notebook runs on another table."""
+
+import nbformat
+import numpy as np
+import pandas as pd
+import pytest
+
+import helpers
+from helpers.datasets import TITANIC
+
+PLAIN = ["Pclass", "Sex", "Age", "SibSp", "Parch", "Fare", "Embarked"]
+
+
+@pytest.fixture(scope="module")
+def passengers():
+    return helpers.read_table(TITANIC)
+
+
+def by_ticket(table, *extra):
+    return helpers.audit(table, "Survived", [*PLAIN, *extra], groups="Ticket", random_state=1)
+
+
+@pytest.fixture(scope="module")
+def careful(passengers):
+    return by_ticket(passengers)
+
+
+@pytest.mark.parametrize("seed", [1, 2])
+def test_the_row_number_outranks_a_real_feature_only_by_impurity(passengers, seed):
+    scores = helpers.audit(passengers, "Survived", random_state=seed).table
+    assert scores.loc["PassengerId", "impurity"] > 2 * scores.loc["SibSp", "impurity"]
+    assert scores.loc["PassengerId", "verdict"] != "supported"
+    assert set(scores.loc[["Sex", "Pclass", "Age"], "verdict"]) == {"supported"}
+
+
+def test_what_we_tell_the_colleague(careful):
+    scores = careful.table
+    assert set(scores.loc[["Sex", "Pclass", "Fare", "Age"], "verdict"]) == {"supported"}
+    assert scores.loc["Sex", "permutation"] > 3 * scores["permutation"].drop("Sex").max()
+    chances = careful._curves[0].chances
+    assert chances["female"] > 2 * chances["male"]
+
+
+def test_a_leak_is_named_and_takes_the_credit_of_sex(passengers, careful):
+    rng = np.random.default_rng(1)
+    is_known = (passengers["Survived"] == 1) & (rng.random(891) < 0.95)
+    boat = pd.Series(rng.integers(1, 17, 891)).where(is_known)
+    leaky = by_ticket(passengers.assign(Boat=boat), "Boat")
+    assert leaky.warnings[0].startswith("'Boat' may give the target away")
+    assert leaky.table["permutation"]["Sex"] < careful.table["permutation"]["Sex"] / 3
+
+
+def test_a_copy_more_than_halves_the_score(passengers, careful):
+    both = by_ticket(passengers.assign(Woman=passengers["Sex"] == "female"), "Woman")
+    alone = careful.table["permutation"]["Sex"]
+    assert (both.table["permutation"][["Sex", "Woman"]] < alone / 2).all()
+
+
+def test_changing_two_lines_saves_a_report_on_the_readers_table(root, tmp_path, monkeypatch):
+    X, y = helpers.load_iris()
+    X.assign(種類=y).to_csv(
+        tmp_path / "花.csv", sep=";", decimal=",", encoding="cp932", index=False
+    )
+    cells = nbformat.read(root / "notebooks" / "11-your-data.ipynb", 4).cells
+    code = "\n".join(cell.source for cell in cells if cell.cell_type == "code")
+    code = code.replace("path = TITANIC", 'path = "花.csv"')
+    code = code.replace('target = "Survived"', 'target = "種類"')
+    yours, titanics = code.split("titanic = helpers.read_table(TITANIC)")
+    monkeypatch.chdir(tmp_path)
+    exec(yours, {})
+    page = (tmp_path / "花-report.html").read_text(encoding="utf-8")
+    assert "Which columns predict 種類?" in page and "petal width (cm)" in page
+    # The rest of the chapter must not lean on the reader's table.
+    used = compile(titanics, "chapter", "exec").co_names
+    assert not {"path", "target", "report"} & set(used)
