@@ -10,6 +10,8 @@ import sys
 import classroom
 import forests
 import pages
+import reading
+import tables
 from threadpoolctl import threadpool_limits
 
 BENCHMARKS = {
@@ -17,6 +19,10 @@ BENCHMARKS = {
     "notebooks": pages.notebooks,
     "forests": forests.against_scikit_learn,
     "scaling": forests.scaling,
+    "weight": reading.weight,
+    "response": reading.response,
+    "reading": tables.reading,
+    "auditing": tables.auditing,
     "grading": classroom.grading,
 }
 

@@ -48,6 +48,6 @@ def copy_book(target: Path) -> None:
         if path.is_file()
     ]
     for file in files:
-        if not any(part.startswith(".") for part in file.parts):
+        if not any(part.startswith((".", "__pycache__")) for part in file.parts):
             (target / file).parent.mkdir(parents=True, exist_ok=True)
             shutil.copyfile(source / file, target / file)  # without read-only permissions
