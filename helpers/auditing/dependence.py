@@ -63,14 +63,14 @@ def _curve_points(feature: Feature) -> tuple[np.ndarray, str]:
     if feature.values.dtype.kind == "f":
         codes = codes[np.isfinite(feature.values.to_numpy(dtype=float))[codes.astype(int)]]
     points = np.unique(np.quantile(codes, np.linspace(0.05, 0.95, POINTS), method="nearest"))
-    caption = "The dots are real values, from the middle 90% of the rows."
+    caption = "Each dot is a prediction at a value from the middle 90% of the rows."
     if len(points) < 3:  # nearly every row has the same value
         points = np.unique(
             np.quantile(np.unique(codes), np.linspace(0, 1, POINTS), method="nearest")
         )
-        caption = "The dots are real values, but most rows have just one or two of them."
+        caption = "Each dot is a prediction. Most rows have just one or two of these values."
     if gaps := int(np.isnan(feature.codes).sum()):
-        caption += f" It is missing in {gaps:,} of {len(feature.codes):,} rows."
+        caption += f" The column is empty in {gaps:,} of {len(feature.codes):,} rows."
     return points, caption
 
 

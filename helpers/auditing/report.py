@@ -36,8 +36,9 @@ class Setting:
         balanced = np.array([fold.lead for fold in folds]) + 1 / len(counts)
         performance = (
             f"On held-out rows the forest's accuracy is {accuracy:.1%}, against "
-            f"{counts.max() / rows:.1%} for always guessing the commonest class, "
-            f"{problem.classes[counts.argmax()]!r}. With every class counting equally, its "
+            f"{counts.max() / rows:.1%} for always guessing the commonest class "
+            f"({problem.target} = {problem.classes[counts.argmax()]!r}). "
+            "With every class counting equally, its "
             f"balanced accuracy is {balanced.mean():.1%} ± {measure.standard_error(balanced):.1%}, "
             f"against {1 / len(counts):.1%} for that guess."
         )

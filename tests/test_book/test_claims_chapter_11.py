@@ -8,16 +8,14 @@ import pytest
 import helpers
 from helpers.datasets import TITANIC
 
-PLAIN = ["Pclass", "Sex", "Age", "SibSp", "Parch", "Fare", "Embarked"]
-
 
 @pytest.fixture(scope="module")
 def passengers():
     return helpers.read_table(TITANIC)
 
 
-def by_ticket(table, *extra):
-    return helpers.audit(table, "Survived", [*PLAIN, *extra], groups="Ticket", random_state=1)
+def by_ticket(table):
+    return helpers.audit(table, "Survived", groups="Ticket", random_state=2)
 
 
 @pytest.fixture(scope="module")
@@ -37,6 +35,7 @@ def test_what_we_tell_the_colleague(careful):
     scores = careful.table
     assert set(scores.loc[["Sex", "Pclass", "Fare", "Age"], "verdict"]) == {"supported"}
     assert scores.loc["Sex", "permutation"] > 3 * scores["permutation"].drop("Sex").max()
+    assert scores.loc["PassengerId", "verdict"] == "no evidence"
     chances = careful._curves[0].chances
     assert chances["female"] > 2 * chances["male"]
 
@@ -45,13 +44,13 @@ def test_a_leak_is_named_and_takes_the_credit_of_sex(passengers, careful):
     rng = np.random.default_rng(1)
     is_known = (passengers["Survived"] == 1) & (rng.random(891) < 0.95)
     boat = pd.Series(rng.integers(1, 17, 891)).where(is_known)
-    leaky = by_ticket(passengers.assign(Boat=boat), "Boat")
+    leaky = by_ticket(passengers.assign(Boat=boat))
     assert leaky.warnings[0].startswith("'Boat' may give the target away")
     assert leaky.table["permutation"]["Sex"] < careful.table["permutation"]["Sex"] / 3
 
 
 def test_a_copy_more_than_halves_the_score(passengers, careful):
-    both = by_ticket(passengers.assign(Woman=passengers["Sex"] == "female"), "Woman")
+    both = by_ticket(passengers.assign(Woman=passengers["Sex"] == "female"))
     alone = careful.table["permutation"]["Sex"]
     assert (both.table["permutation"][["Sex", "Woman"]] < alone / 2).all()
 

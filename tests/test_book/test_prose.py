@@ -12,6 +12,7 @@ import pytest
 
 ROOT = Path(__file__).parents[2]
 NOTEBOOKS = sorted(ROOT.glob("notebooks/*.ipynb"))
+KIT = [ROOT / "assignments" / f"{name}.ipynb" for name in ("slides", "worksheet")]
 PAGES = sorted(ROOT.glob("book/*.md"))
 SOURCES = tomllib.loads(Path(__file__).with_name("sources.toml").read_text(encoding="utf-8"))
 NUMBER = re.compile(r"((?<![\w.)])[-−])?(?<![\d.])(\d*\.\d+|\d+)(\\?%| per ?cent(?:age points?)?)?")
@@ -69,10 +70,10 @@ def prose(path):
     return "\n".join(texts + [c.source for c in cells if c.cell_type == "markdown"])
 
 
-@pytest.mark.parametrize("path", NOTEBOOKS + PAGES, ids=lambda path: path.name)
+@pytest.mark.parametrize("path", NOTEBOOKS + KIT + PAGES, ids=lambda path: path.name)
 def test_quoted_numbers_are_computed_or_credited(path):
     # A notebook answers for its own numbers. A page may quote any chapter.
-    outputs = set().union(*map(output_numbers, [path] if path in NOTEBOOKS else NOTEBOOKS))
+    outputs = set().union(*map(output_numbers, NOTEBOOKS if path in PAGES else [path]))
     unmatched = {written for written, value in quoted(prose(path)) if not is_shown(value, outputs)}
     listed = SOURCES.get(path.name, {})
     assert unmatched == set(listed), "Mend the text, or bring sources.toml up to date."
