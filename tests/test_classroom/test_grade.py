@@ -35,6 +35,7 @@ EXPECTED = {
     "blank": ("graded", "0"),
     "forwards": ("graded", "0"),
     "copies": ("graded", "10"),
+    "relabels": ("graded", "10"),
     "absent": ("missing", ""),
     "truncated": ("unreadable", ""),
     "pdf": ("unreadable", ""),
@@ -86,6 +87,8 @@ def graded(classroom, tmp_path_factory):
         if cell.id.endswith("-check"):
             cell.source, cell.metadata.nbgrader.points = "pass", 100
     files["copies"] = work("right")
+    files["relabels"] = work("right")
+    files["relabels"].metadata.treebook["student_id"] = "relabels"
     room.hand_in("upload.ipynb", nbformat.writes(work("truncated"))[:3000])
     room.hand_in("pdf/answers.pdf", "%PDF")
     files["wrong-one"] = hand_out(Master("03-report", room.phrase).key("wrong-one"))
@@ -121,6 +124,7 @@ def test_every_student_has_a_row_and_no_failure_scores_zero(graded):
         ("stripped", "4 points are still to be marked"),
         ("untidy", "'gini' was duplicated"),
         ("copies", "name says copies, but inside it says right"),
+        ("relabels", "numbers handed out to right"),
         ("truncated", "cut short"),
         ("pdf", "not a notebook"),
         ("wrong-one", "03-report"),

@@ -3,16 +3,18 @@
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import closing
+from dataclasses import replace
 from pathlib import Path
 
 from treebook.classroom.course import Course, Record, check_folder, open_course
 from treebook.classroom.masters import Master
-from treebook.classroom.matching import File, Matches, match
+from treebook.classroom.matching import Matches, match
 from treebook.classroom.merge import merge
 from treebook.classroom.results import COLUMNS, feedback, result_of
 from treebook.classroom.roster import Student, read_roster
 from treebook.classroom.runner import Job, Limits, run_all
 from treebook.classroom.sheets import as_csv, as_workbook, replace_sheet
+from treebook.classroom.stamp import Stamp
 from treebook.classroom.submission import read_submission
 from treebook.classroom.uploads import Unreadable, open_uploads
 from treebook.classroom.variants import digest, folded
@@ -36,20 +38,35 @@ def grade(
         if not uploads:
             raise ValueError(f"There are no files in {source}.")
         matches = match(uploads, students, master.name)
-        stamped = [file for file in matches.chosen.values() if file.stamp and not file.problem]
-        if stamped and all(_has_other_phrase(file, master) for file in stamped):
+        strangers = _with_other_phrase(master, students, matches)
+        if strangers and len(strangers) == len(_stamps(matches)):
             raise ValueError(
                 f"Every notebook {OTHER_PHRASE}, so nothing was graded. "
                 "Give --variant exactly as `treebook assign` had it, in quotes, capitals included."
             )
         with open_course(out, master.name, master.key("example")) as course:
+            for id_ in strangers:
+                matches.chosen[id_] = replace(matches.chosen[id_], problem=OTHER_PHRASE)
             _Batch(master, course, matches, limits, again).run(students)
             _report(course, students, matches, out)
 
 
-def _has_other_phrase(file: File, master: Master) -> bool:
-    stamp = file.stamp
-    return stamp is not None and stamp.numbers != master.stamp(stamp.student_id).numbers
+def _stamps(matches: Matches) -> dict[str, Stamp]:
+    return {id_: f.stamp for id_, f in matches.chosen.items() if f.stamp and not f.problem}
+
+
+def _with_other_phrase(master: Master, students: list[Student], matches: Matches) -> list[str]:
+    """Whose notebooks have numbers that this course gave to nobody. A classmate's get a note."""
+    odd = {
+        id_: stamp.numbers
+        for id_, stamp in _stamps(matches).items()
+        if stamp.numbers != master.stamp(stamp.student_id).numbers
+    }
+    owners = {master.stamp(student.id).numbers: student.id for student in students} if odd else {}
+    for id_, numbers in odd.items():
+        if owners.get(numbers, id_) != id_:
+            matches.notes[id_].append(f"It has the numbers handed out to {owners[numbers]}.")
+    return [id_ for id_, numbers in odd.items() if numbers not in owners]
 
 
 class _Batch:
@@ -62,9 +79,8 @@ class _Batch:
         self.seen = self.unchanged = 0
 
     def run(self, students: list[Student]) -> None:
-        print(
-            f"Found files for {len(self.matches.chosen)} of {len(students)} students.", flush=True
-        )
+        found = len(self.matches.chosen)
+        print(f"Found files for {found} of {len(students)} students.", flush=True)
         jobs = (job for student in students for job in self._prepare(student.id))
         with closing(run_all(jobs, self.limits)) as finished:
             for job in finished:
@@ -88,8 +104,8 @@ class _Batch:
 
         name, submission = file.upload.name, read_submission(file.upload, self.master.name)
         try:
-            if submission.problem or _has_other_phrase(file, self.master):
-                raise Unreadable(submission.problem or OTHER_PHRASE)
+            if problem := file.problem or submission.problem:
+                raise Unreadable(problem)
             notebook, notes = merge(self.master.key(id_), submission.cells)
         except Unreadable as error:
             if not self._is_left_alone(id_, earlier):
