@@ -4,8 +4,11 @@ pandas pads a short row without a word, and does not say which line a row came f
 """
 
 import io
+import os
 import re
 import warnings
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -14,7 +17,8 @@ import pandas as pd
 from helpers.tables.log import Log
 
 NEWLINE, QUOTE, ZERO = b'\n"0'
-CHUNK = 2**18  # bytes; a piece this size stays in the processor's cache
+CHUNK = 2**20  # bytes; smaller pieces leave the threads waiting for one another
+LARGE, THREADS = 5 * 2**20, min(os.cpu_count() or 1, 4)  # bytes, and threads to parse so many
 
 
 class Grid:
@@ -100,28 +104,35 @@ class Grid:
         """
         width = max(self.widths[rows].max(), max(columns) + 1)
         is_even = rows[-1] - rows[0] == len(rows) - 1 and self.widths[rows].min() == width
-        if is_even:  # the usual case needs no copy
-            source = io.BytesIO(self._data)
-            source.seek(self._starts[rows[0]])
-        else:
-            is_kept = np.zeros(len(self.widths), bool)
-            is_kept[rows] = True
-            body = self._bytes[np.repeat(is_kept, np.diff(self._starts))]
-            # A header as wide as the widest row stops pandas from taking a column for the index.
-            source = io.BytesIO(b"\n".join([self._mark.join([b"name"] * width), body.data]))
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore", pd.errors.DtypeWarning)  # such a column is read again
-            table: pd.DataFrame = pd.read_csv(
+
+        def read(part: np.ndarray) -> Any:
+            if is_even:  # the usual case needs no copy
+                source = io.BytesIO(self._data)
+                source.seek(self._starts[part[0]])
+            else:
+                is_kept = np.zeros(len(self.widths), bool)
+                is_kept[part] = True
+                body = self._bytes[np.repeat(is_kept, np.diff(self._starts))]
+                # A header as wide as the widest row stops pandas from making a column the index.
+                source = io.BytesIO(b"\n".join([self._mark.join([b"name"] * width), body.data]))
+            return pd.read_csv(
                 source,
                 sep=self.separator,
                 header=None if is_even else 0,
-                nrows=len(rows),
+                nrows=len(part),
                 names=[str(column) for column in range(width)],
                 usecols=columns,
                 skip_blank_lines=False,
                 keep_default_na=False,
                 **options,
             )
+
+        # pandas shares a large file among the cores, but only if it opens the file itself.
+        count = min(THREADS, len(rows)) if is_even and len(self._data) >= LARGE else 1
+        with warnings.catch_warnings(), ThreadPoolExecutor(count) as pool:
+            warnings.simplefilter("ignore", pd.errors.DtypeWarning)  # such a column is read again
+            parts = list(pool.map(read, np.array_split(rows, count)))
+        table: pd.DataFrame = pd.concat(parts, ignore_index=True)
         return table.rename(columns=int)
 
 
@@ -131,31 +142,41 @@ def _scan(data: bytes, separator: int) -> list[np.ndarray] | None:
 
     Counting quotes tells what is inside them only if they enclose whole cells. If not, None.
     """
-    parts = [(np.array([-1]), np.array([True]), np.array([], int), np.array([], int))]
-    is_open = False
-    for start in range(0, len(data), CHUNK):
-        end = start + CHUNK
-        before, after = data[start - 1 : start] or b"\n", data[end : end + 1] or b"\n"
-        piece = np.frombuffer(before + data[start:end] + after, np.uint8)
-        is_mark = (piece == separator) | (piece == NEWLINE) | (piece == QUOTE)
-        is_padded = is_mark[:-2] & (piece[1:-1] == ZERO) & (piece[2:] - ZERO < 10)
-        at = np.flatnonzero(is_mark[1:-1])
-        marks, inner = piece[1:][at], at[:0]
-        if is_open or QUOTE in marks:
-            is_quote = marks == QUOTE
-            quotes = at[is_quote]
-            opening, closing = quotes[is_open::2], quotes[not is_open :: 2]
-            if not (is_mark[opening].all() and is_mark[closing + 2].all()):
-                return None
-            is_inside = np.logical_xor.accumulate(is_quote) ^ is_open
-            is_open ^= len(quotes) % 2 == 1
-            inner = at[is_inside & (marks == NEWLINE)]
-            outside = np.flatnonzero(~(is_inside | is_quote))
-            at, marks = at[outside], marks[outside]
-        ends, zeros = (at + start).astype(np.int32), np.flatnonzero(is_padded) + start
-        parts.append((ends, marks == NEWLINE, inner + start, zeros))
-    kinds = zip(zip(*parts, strict=True), [np.int32, bool, np.int32, np.int32], strict=True)
-    return None if is_open else [np.concatenate(part, dtype=kind) for part, kind in kinds]
+    starts, whole = range(0, len(data), CHUNK), np.frombuffer(data, np.uint8)
+    has_quotes = b'"' in data
+    quotes = [has_quotes and np.count_nonzero(whole[s : s + CHUNK] == QUOTE) for s in starts]
+    *is_open, ends_open = (np.cumsum([0, *quotes]) % 2 == 1).tolist()
+    with ThreadPoolExecutor(THREADS) as pool:
+        chunks = list(pool.map(partial(_scan_chunk, data, separator), starts, is_open))
+    if ends_open or not all(chunks):
+        return None
+    first = [np.array([-1]), np.array([True]), np.array([], int), np.array([], int)]
+    kinds = zip(zip(first, *chunks, strict=True), [np.int32, bool, np.int32, np.int32], strict=True)
+    return [np.concatenate(part, dtype=kind) for part, kind in kinds]
+
+
+def _scan_chunk(data: bytes, separator: int, start: int, is_open: bool) -> list[np.ndarray]:
+    """`_scan` for one chunk, which may begin inside quotes. Empty if a quote is out of place."""
+    end = start + CHUNK
+    piece = np.frombuffer(data, np.uint8)[max(start - 1, 0) : end + 1]  # with a byte on each side
+    if start == 0 or end >= len(data):
+        piece = np.pad(piece, (int(start == 0), int(end >= len(data))), constant_values=NEWLINE)
+    is_mark = (piece == separator) | (piece == NEWLINE) | (piece == QUOTE)
+    is_padded = is_mark[:-2] & (piece[1:-1] == ZERO) & (piece[2:] - ZERO < 10)
+    at = np.flatnonzero(is_mark[1:-1])
+    marks, inner = piece[1:].take(at), at[:0]
+    if is_open or QUOTE in marks:
+        is_quote = marks == QUOTE
+        quotes = at[is_quote]
+        opening, closing = quotes[is_open::2], quotes[not is_open :: 2]
+        if not (is_mark[opening].all() and is_mark[closing + 2].all()):
+            return []
+        is_inside = np.logical_xor.accumulate(is_quote) ^ is_open
+        inner = at[is_inside & (marks == NEWLINE)]
+        outside = np.flatnonzero(~(is_inside | is_quote))
+        at, marks = at[outside], marks[outside]
+    ends, zeros = np.add(at, start, dtype=np.int32), np.flatnonzero(is_padded) + start
+    return [ends, marks == NEWLINE, inner + start, zeros]
 
 
 def _unquoted(cell: bytes) -> str:

@@ -4,6 +4,7 @@ import csv
 import io
 import subprocess
 import sys
+import warnings
 
 import numpy as np
 import pandas as pd
@@ -377,3 +378,27 @@ def test_importing_helpers_loads_no_reader_or_display_library():
         f"print(sorted({heavy} & (set(sys.modules) - before)))"
     )
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "[]"
+
+
+@pytest.mark.parametrize(
+    "cells",
+    [
+        ["1", "2", "3.5", "4"],
+        ["1", "2", "", "?"],
+        ["1", "2", "3", "many"],
+        ["1", "2", "3", "007"],
+        ["1", "2", "3", str(2**63 + 1)],
+        ["true", "false", "", ""],
+        ["2024-01-02", "2024-01-03 10:00:00.5", "", ""],
+        ['"a\nb"', "c", "", '"d;e"'],
+    ],
+)
+def test_a_file_parsed_in_pieces_reads_as_it_does_whole(read, monkeypatch, cells):
+    warnings.simplefilter("ignore", UserWarning)  # they are compared in attrs
+    whole = read(column(*cells))
+    monkeypatch.setattr(grid, "LARGE", 0)
+    for threads in 2, 4:
+        monkeypatch.setattr(grid, "THREADS", threads)
+        pieces = read(column(*cells))
+        assert_frame_equal(pieces, whole)
+        assert pieces.attrs == whole.attrs
