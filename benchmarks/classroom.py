@@ -4,6 +4,7 @@ Each of these runs for minutes, so each is timed once.
 """
 
 import csv
+import os
 import subprocess
 import sys
 import time
@@ -13,6 +14,7 @@ from tempfile import TemporaryDirectory
 import nbformat
 from timing import judge
 
+from treebook.classroom.course import programs_path
 from treebook.classroom.demo import solved
 from treebook.classroom.masters import Master
 from treebook.classroom.processes import memory
@@ -34,7 +36,8 @@ def _measure(folder: Path, *arguments: str) -> tuple[float, float]:
     """Seconds, and the peak megabytes of the command and everything that it starts."""
     start, peak = time.perf_counter(), 0
     command, quiet = [sys.executable, "-m", *arguments], subprocess.DEVNULL
-    with subprocess.Popen(command, cwd=folder, stdout=quiet, stderr=quiet) as process:
+    env = os.environ | {"PATH": programs_path()}
+    with subprocess.Popen(command, cwd=folder, env=env, stdout=quiet, stderr=quiet) as process:
         while process.poll() is None:
             peak = max(peak, memory(process.pid))
             time.sleep(0.1)

@@ -110,7 +110,7 @@ def test_a_question_answers_back_and_its_code_is_not_shown(page, site):
     question.get_by_text("Something is wrong").click()
     assert "Not quite. That ceiling holds for two classes only." in question.inner_text()
     assert "Right." not in question.inner_text()
-    question.locator("summary").last.press("Enter")
+    question.locator("summary", has_text="at least four classes").press("Enter")
     assert "Right." in question.inner_text()
     assert "check_yourself" not in page.locator("article").inner_text()
 

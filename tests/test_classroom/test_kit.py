@@ -50,6 +50,7 @@ def test_keys_score_full_marks_and_a_blank_scores_none(name, full, tmp_path, mon
 def test_a_stored_hand_out_of_format_1_is_graded(tmp_path, monkeypatch):
     """The fixture is never regenerated: it stands for the files that students hold."""
     monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("PATH", str(tmp_path))  # the environment need not be activated
     Path("work.ipynb").write_bytes((HERE / "format-1.json").read_bytes())
     Path("roster.csv").write_text("student_id\ns001\n", encoding="utf-8")
     options = ["--roster", "roster.csv", "--variant", "rehearsal", "--out", "out"]

@@ -4,6 +4,8 @@ nbgrader's gradebook holds every mark, so the marking interface and a regrade se
 """
 
 import json
+import os
+import sysconfig
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -15,7 +17,7 @@ import nbformat
 from filelock import FileLock, Timeout
 from nbformat import NotebookNode
 from nbgrader.api import Gradebook, MissingEntry
-from nbgrader.utils import determine_grade, is_grade, is_solution
+from nbgrader.utils import determine_grade, is_grade, is_solution, setenv
 from sqlalchemy import URL
 
 from treebook.classroom.masters import hand_out, process
@@ -62,6 +64,16 @@ def check_folder(out: Path, assignment: str) -> None:
         raise ValueError(f"{out} holds the grades for {held}. Give each assignment its own --out.")
 
 
+def programs_path() -> str:
+    """PATH with this Python's programs first, as it is in an activated environment."""
+    return os.pathsep.join([sysconfig.get_path("scripts"), os.environ.get("PATH", os.defpath)])
+
+
+def _gradebook(url: URL) -> Gradebook:
+    with setenv(PATH=programs_path()):  # nbgrader runs `alembic` by name to start a gradebook
+        return Gradebook(url)
+
+
 @contextmanager
 def open_course(out: Path, assignment: str, key: NotebookNode) -> Iterator["Course"]:
     folder = out.resolve() / "course"
@@ -71,7 +83,7 @@ def open_course(out: Path, assignment: str, key: NotebookNode) -> Iterator["Cour
         write_whole(folder / "nbgrader_config.py", NBGRADER_CONFIG)
     url = URL.create("sqlite", database=str(folder / "gradebook.db"))  # a path may hold ? or %
     try:
-        with FileLock(folder / ".lock", timeout=0), Gradebook(url) as book:
+        with FileLock(folder / ".lock", timeout=0), _gradebook(url) as book:
             book.update_or_create_assignment(assignment)
             place = {"assignment": assignment, "notebook": assignment, "db_url": url}
             try:
