@@ -1,6 +1,7 @@
 """The guide's own commands, and what they write."""
 
 import csv
+import os
 import re
 import shlex
 from pathlib import Path
@@ -56,6 +57,7 @@ def test_a_stored_hand_out_of_format_1_is_graded(tmp_path, monkeypatch):
     options = ["--roster", "roster.csv", "--variant", "rehearsal", "--out", "out"]
     assert main(["grade", "01-by-hand", "work.ipynb", *options]) == 0
     assert results("out") == [("graded", "16")]
+    assert os.environ["PATH"] == str(tmp_path)
 
 
 @pytest.fixture(scope="module")

@@ -17,7 +17,7 @@ import nbformat
 from filelock import FileLock, Timeout
 from nbformat import NotebookNode
 from nbgrader.api import Gradebook, MissingEntry
-from nbgrader.utils import determine_grade, is_grade, is_solution, setenv
+from nbgrader.utils import determine_grade, is_grade, is_solution
 from sqlalchemy import URL
 
 from treebook.classroom.masters import hand_out, process
@@ -70,8 +70,12 @@ def programs_path() -> str:
 
 
 def _gradebook(url: URL) -> Gradebook:
-    with setenv(PATH=programs_path()):  # nbgrader runs `alembic` by name to start a gradebook
+    before = os.environ.get("PATH", os.defpath)
+    os.environ["PATH"] = programs_path()  # nbgrader runs `alembic` by name to start a gradebook
+    try:
         return Gradebook(url)
+    finally:
+        os.environ["PATH"] = before
 
 
 @contextmanager
