@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from treebook import classroom_cli
-from treebook.build import build
+from treebook.build import PDF, build
 from treebook.sources import copy_book, find_book
 
 
@@ -45,7 +45,7 @@ def _run(arguments: argparse.Namespace) -> None:
         index = build(book, out, pdf=arguments.pdf)
         print(f"The book is at {index}\nOpen it in a browser: {index.as_uri()}")
         if arguments.pdf:
-            print(f"The PDF is at {index.with_name('book.pdf')}")
+            print(f"The PDF is at {index.with_name(PDF)}")
     elif arguments.command == "new":
         copy_book(arguments.folder)
         print(f"Copied the book to {arguments.folder}. There, run: jupyter lab, or treebook build")

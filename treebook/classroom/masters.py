@@ -55,7 +55,7 @@ class Master:
         return values_for(self.name, student_id, self._phrase)
 
 
-def fill_in(source: str, values: Values, keep_marks: bool = False) -> str:
+def fill_in(source: str, values: Values) -> str:
     """Give each line `name = ...  # personal` its value. `# personal: other` names another."""
 
     def line(match: re.Match[str]) -> str:
@@ -63,7 +63,7 @@ def fill_in(source: str, values: Values, keep_marks: bool = False) -> str:
         value = values[other or name]
         # A whole table goes on one line, so that it takes no room where cells do not fold.
         text = json.dumps(value, separators=(",", ":")) if "noqa" in mark else repr(value)
-        return start + text.replace("'", '"') + comma + (mark if keep_marks else "")
+        return start + text.replace("'", '"') + comma
 
     return PERSONAL.sub(line, source)
 
