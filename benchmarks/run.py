@@ -7,10 +7,10 @@ import os
 import platform
 import sys
 
+import browsing
 import classroom
 import forests
 import pages
-import reading
 import tables
 from threadpoolctl import threadpool_limits
 
@@ -19,8 +19,8 @@ BENCHMARKS = {
     "notebooks": pages.notebooks,
     "forests": forests.against_scikit_learn,
     "scaling": forests.scaling,
-    "weight": reading.weight,
-    "response": reading.response,
+    "weight": browsing.weight,
+    "response": browsing.response,
     "reading": tables.reading,
     "auditing": tables.auditing,
     "grading": classroom.grading,

@@ -15,8 +15,8 @@ from sklearn.inspection import permutation_importance
 from sklearn.model_selection import StratifiedKFold
 from timing import judge, medians
 
-from helpers import audit, read_table
 from helpers.datasets import TITANIC
+from treekit import audit, read_table
 
 FILE_BYTES = 50_000_000
 

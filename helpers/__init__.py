@@ -1,25 +1,22 @@
-"""What the book's notebooks share: calculations, data and figures.
+"""The book's calculations, and its two data sets.
 
 Start reading at `impurity.py` and `splits.py`, which hold the whole calculation of importance.
-`held_out.py` holds the correction of chapter 8.
+`held_out.py` holds the correction of chapter 8. Figures, the table reader and the audit are in
+`treekit`, and `_moved.py` lets you ask for them here too.
 """
 
-from helpers.auditing import audit
+from typing import TYPE_CHECKING
+
+from helpers import _moved
 from helpers.datasets import load_iris, load_titanic
-from helpers.figures.plots import plot_bars, plot_lines, plot_spread
-from helpers.figures.tree import draw_tree
-from helpers.figures.working import show_working
 from helpers.held_out import held_out_importance, oob_importance
 from helpers.impurity import gini
-from helpers.interactive import (
-    check_yourself,
-    explore_depth,
-    explore_importance,
-    explore_impurity,
-    explore_split,
-)
 from helpers.splits import importance, importance_by_depth, split_table
-from helpers.tables import read_table
+
+if TYPE_CHECKING:
+    from helpers._moved import *
+else:
+    __getattr__ = _moved.find
 
 __all__ = [
     "audit",
@@ -43,3 +40,8 @@ __all__ = [
     "show_working",
     "split_table",
 ]
+
+
+def __dir__() -> list[str]:
+    """The names that tab completion offers."""
+    return sorted({*globals(), *__all__})

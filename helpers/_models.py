@@ -9,7 +9,7 @@ from sklearn.exceptions import NotFittedError
 from sklearn.pipeline import Pipeline
 from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
-from helpers._checks import name_list
+from helpers._arguments import name_list
 
 TREES = DecisionTreeClassifier, DecisionTreeRegressor
 FORESTS = (

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from helpers._models import names_of_features
-from helpers._rows import Rows, bootstrap_samples
+from helpers._routing import Rows, bootstrap_samples
 from helpers.splits import LEAF
 
 

@@ -7,7 +7,7 @@ from hypothesis import settings
 from sklearn.tree import DecisionTreeClassifier
 
 import helpers
-from treebook.browser import find_browser
+from treebook.site.browser import find_browser
 
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None)
 settings.load_profile("seeded")

@@ -1,1 +1,4 @@
-"""The `treebook` command. Its flags are the public interface; its modules are not."""
+"""The `treebook` command.
+
+Its flags are public, and so are the functions in `checks` that hand-outs call. The rest is not.
+"""

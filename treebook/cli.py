@@ -5,8 +5,8 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 
-from treebook import classroom_cli
-from treebook.build import PDF, build
+from treebook.classroom import commands as classroom
+from treebook.site.build import PDF, build
 from treebook.sources import copy_book, find_book
 
 
@@ -32,14 +32,14 @@ def _parser() -> argparse.ArgumentParser:
     command.add_argument(
         "notebooks", type=_path, nargs="*", metavar="NOTEBOOK", help="default: every chapter"
     )
-    classroom_cli.add_commands(commands, _path)
+    classroom.add_commands(commands, _path)
     return parser
 
 
 def _run(arguments: argparse.Namespace) -> None:
     book = find_book(Path.cwd())
     if "classroom" in arguments:
-        classroom_cli.run_command(arguments)
+        classroom.run_command(arguments)
     elif arguments.command == "build":
         out = arguments.out or (book or Path.cwd()) / "_build" / "html"
         index = build(book, out, pdf=arguments.pdf)

@@ -8,7 +8,7 @@ from jupyter_client.manager import AsyncKernelManager
 from nbclient import NotebookClient
 from nbclient.exceptions import CellExecutionError, DeadKernelError
 
-from treebook.files import write_whole
+from treekit._files import write_whole
 
 
 def run_notebook(path: Path) -> nbformat.NotebookNode:

@@ -5,7 +5,7 @@ import pytest
 from sklearn.model_selection import RepeatedStratifiedKFold, cross_val_score
 
 import helpers
-from treebook.build import build
+from treebook.site.build import build
 
 
 @pytest.fixture(scope="session")

@@ -6,16 +6,17 @@ import pandas as pd
 import pytest
 
 import helpers
+import treekit
 from helpers.datasets import TITANIC
 
 
 @pytest.fixture(scope="module")
 def passengers():
-    return helpers.read_table(TITANIC)
+    return treekit.read_table(TITANIC)
 
 
 def by_ticket(table):
-    return helpers.audit(table, "Survived", groups="Ticket", random_state=5)
+    return treekit.audit(table, "Survived", groups="Ticket", random_state=5)
 
 
 @pytest.fixture(scope="module")
@@ -25,7 +26,7 @@ def careful(passengers):
 
 @pytest.mark.parametrize("seed", [1, 2])
 def test_the_row_number_outranks_a_real_feature_only_by_impurity(passengers, seed):
-    scores = helpers.audit(passengers, "Survived", random_state=seed).table
+    scores = treekit.audit(passengers, "Survived", random_state=seed).table
     assert scores.loc["PassengerId", "impurity"] > 2 * scores.loc["SibSp", "impurity"]
     assert scores.loc["PassengerId", "verdict"] != "supported"
     assert set(scores.loc[["Sex", "Pclass", "Age"], "verdict"]) == {"supported"}
@@ -64,7 +65,7 @@ def test_changing_two_lines_saves_a_report_on_the_readers_table(root, tmp_path, 
     code = "\n".join(cell.source for cell in cells if cell.cell_type == "code")
     code = code.replace("path = TITANIC", 'path = "花.csv"')
     code = code.replace('target = "Survived"', 'target = "種類"')
-    yours, titanics = code.split("titanic = helpers.read_table(TITANIC)")
+    yours, titanics = code.split("titanic = treekit.read_table(TITANIC)")
     monkeypatch.chdir(tmp_path)
     exec(yours, {})
     page = (tmp_path / "花-report.html").read_text(encoding="utf-8")

@@ -14,11 +14,11 @@ from nbformat.v4 import new_code_cell, new_notebook
 from playwright.sync_api import expect
 
 FIGURES = {
-    "impurity": 'helpers.explore_impurity([4, 1, 0], ["failed", "passed", "withdrew"])',
-    "split": 'helpers.explore_split(X, y, ["died", "survived"])',
-    "importance": "helpers.explore_importance(tree)",
-    "depth": "helpers.explore_depth(X, y)",
-    "again": 'helpers.explore_impurity([1, 1], ["$a$", "<b>b</b>"])',
+    "impurity": 'treekit.explore_impurity([4, 1, 0], ["failed", "passed", "withdrew"])',
+    "split": 'treekit.explore_split(X, y, ["died", "survived"])',
+    "importance": "treekit.explore_importance(tree)",
+    "depth": "treekit.explore_depth(X, y)",
+    "again": 'treekit.explore_impurity([1, 1], ["$a$", "<b>b</b>"])',
 }
 SETUP = """import helpers
 from sklearn.tree import DecisionTreeClassifier

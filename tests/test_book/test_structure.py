@@ -10,6 +10,7 @@ import nbformat
 import pytest
 
 import helpers
+import treekit
 
 ROOT = Path(__file__).parents[2]
 
@@ -34,9 +35,9 @@ class TestChapter:
         prefix = path.stem.split("-")[0]
         chapter = int(prefix) if prefix.isdigit() else prefix
         [cell] = [c for c in nbformat.read(path, 4).cells if "check_yourself" in c.source]
-        assert cell.source == f"helpers.check_yourself({json.dumps(chapter)})"
+        assert cell.source == f"treekit.check_yourself({json.dumps(chapter)})"
         assert cell.metadata.tags == ["remove-input"]
-        assert 2 <= len(helpers.check_yourself(chapter).questions) <= 4
+        assert 2 <= len(treekit.check_yourself(chapter).questions) <= 4
 
     def test_it_ends_with_a_summary_and_exercises_with_folded_solutions(self, path):
         cells = nbformat.read(path, 4).cells

@@ -13,7 +13,8 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer, OneHotEncoder
 from sklearn.tree import DecisionTreeClassifier
 
-from helpers import draw_tree, importance, show_working, split_table
+from helpers import importance, split_table
+from treekit import draw_tree, show_working
 
 FAMILIES = ["RandomForest", "ExtraTrees", "GradientBoosting", "AdaBoost"]
 KINDS = [getattr(ensemble, f + task) for f in FAMILIES for task in ("Classifier", "Regressor")]

@@ -13,7 +13,8 @@ from sklearn.tree import (
     ExtraTreeRegressor,
 )
 
-from helpers import draw_tree, importance, importance_by_depth, show_working, split_table
+from helpers import importance, importance_by_depth, split_table
+from treekit import draw_tree, show_working
 
 
 def class_proportions(y, w):

@@ -9,10 +9,10 @@ import pytest
 from pypdf import PdfReader
 from sklearn.tree import DecisionTreeRegressor
 
-import helpers
-from treebook import browser, pdf
-from treebook.build import build
+import treekit
 from treebook.cli import main
+from treebook.site import browser, pdf
+from treebook.site.build import build
 
 SECOND = """# Two & &lt;more>
 
@@ -53,7 +53,7 @@ def printed(chromium, small_book, tmp_path_factory):
         sum=" + ".join(map(str, range(40))),
         names=", ".join(map(str, range(90))),
         table=pd.DataFrame([range(100, 140)]).to_html(),
-        tree=helpers.draw_tree(model, max_depth=6)._repr_html_(),
+        tree=treekit.draw_tree(model, max_depth=6)._repr_html_(),
     )
     (book / "part").mkdir()
     (book / "part" / "two.md").write_text(second, encoding="utf-8")

@@ -10,6 +10,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+import treekit  # noqa: F401 (loaded now, with helpers, so that an answer's import is not a call)
+from helpers import _moved
+
 Function = Callable[..., Any]
 Mistakes = Sequence[tuple[str, Any]]  # what to say about each, and the answer that it leads to
 CONSTANT = "It returns the same thing whatever it is given. Work it out from the arguments."
@@ -50,7 +53,7 @@ def attempt(function: Function, *arguments: Any, without: tuple[str, ...] = ()) 
 
     def watch(frame: FrameType, event: str, _: Any) -> None:
         module = f"{frame.f_globals.get('__name__')}."
-        if event == "call":
+        if event == "call" and frame.f_code is not _moved.find.__code__:  # only finds a name
             borrowed.extend(name for name in without if module.startswith(f"{name}."))
 
     previous = sys.getprofile()

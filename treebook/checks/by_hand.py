@@ -6,7 +6,6 @@ from typing import Any
 import numpy as np
 from sklearn.tree import DecisionTreeClassifier
 
-import helpers  # noqa: F401 (loaded now, so that importing it in an answer is not taken for a call)
 from treebook.checks import _arithmetic as known
 from treebook.checks._answers import (
     Function,
@@ -21,7 +20,7 @@ from treebook.checks._answers import (
     same,
 )
 
-BORROWED = ("helpers", "sklearn", "treebook")
+BORROWED = ("helpers", "treekit", "sklearn", "treebook")
 NODES, FEATURES = [0, 1, 4], ["Attended", "Hours"]
 ARRAYS = (
     "children_left children_right feature threshold impurity value n_node_samples "

@@ -7,7 +7,6 @@ import numpy as np
 import pandas as pd
 from sklearn.tree import DecisionTreeClassifier
 
-import helpers  # noqa: F401 (loaded now, so that importing it in an answer is not taken for a call)
 from treebook.checks._answers import (
     Function,
     Given,
@@ -19,7 +18,7 @@ from treebook.checks._answers import (
     passed,
 )
 
-BORROWED = ("helpers", "sklearn.inspection")
+BORROWED = ("helpers", "treekit", "sklearn.inspection")
 SHAPES = ["rises", "falls", "peaks", "dips"]
 LATER = "Whether it is right is checked after you hand it in."
 _given = Given()

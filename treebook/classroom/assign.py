@@ -6,7 +6,7 @@ import nbformat
 
 from treebook.classroom.masters import Master, hand_out
 from treebook.classroom.roster import Student
-from treebook.files import write_new
+from treekit._files import write_new
 
 BANNER = "**INSTRUCTOR'S KEY. Not for students.**"
 APART = "Keys, hand-outs and each --variant need an --out folder of their own."

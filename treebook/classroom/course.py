@@ -21,8 +21,8 @@ from nbgrader.utils import determine_grade, is_grade, is_solution
 from sqlalchemy import URL
 
 from treebook.classroom.masters import hand_out, process
-from treebook.files import write_whole
 from treebook.sources import is_occupied
+from treekit._files import write_whole
 
 FORMAT = 1
 SETTINGS = "treebook.json"

@@ -12,8 +12,8 @@ from nbformat.v4 import new_code_cell
 
 from treebook.classroom.masters import Master, hand_out
 from treebook.classroom.sheets import as_csv
-from treebook.files import write_whole
 from treebook.sources import require_empty
+from treekit._files import write_whole
 
 PHRASE = "rehearsal"
 # For each assignment: a line of the key, and the slip that a student makes of it.

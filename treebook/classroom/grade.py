@@ -18,7 +18,7 @@ from treebook.classroom.stamp import Stamp
 from treebook.classroom.submission import read_submission
 from treebook.classroom.uploads import Unreadable, open_uploads
 from treebook.classroom.variants import digest, folded
-from treebook.files import write_whole
+from treekit._files import write_whole
 
 OTHER_PHRASE = "was handed out with another --variant phrase than this run's"
 

@@ -8,8 +8,8 @@ from nbconvert.filters import markdown2html
 
 from treebook.classroom.pages import render
 from treebook.classroom.slides import as_powerpoint
-from treebook.files import write_whole
 from treebook.sources import assignments_folder, require_empty
+from treekit._files import write_whole
 
 
 def write_kit(out: Path) -> None:

@@ -5,8 +5,8 @@ import unicodedata
 from dataclasses import dataclass
 from pathlib import Path
 
-from helpers import read_table
 from treebook.classroom.variants import folded
+from treekit import read_table
 
 SAFE = re.compile(r"[^\W_](?:[\w .@+-]{0,62}\w)?")
 RESERVED_ON_WINDOWS = re.compile(r"(con|prn|aux|nul|com\d|lpt\d) *(\..*)?")

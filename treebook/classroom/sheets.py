@@ -11,7 +11,7 @@ from pathlib import Path
 from openpyxl import Workbook
 from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE
 
-from treebook.files import write_whole
+from treekit._files import write_whole
 
 Rows = Sequence[Sequence[object]]
 

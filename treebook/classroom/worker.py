@@ -22,7 +22,7 @@ from nbformat import NotebookNode
 from nbgrader.preprocessors import Execute
 
 from treebook.classroom.processes import JOB, MARK, RESULT, RUNNING, kill_all
-from treebook.files import write_whole
+from treekit._files import write_whole
 
 MOST_OUTPUT, MOST_PICTURES, LONGEST_ERROR = 20_000, 10**6, 500  # characters for one cell
 

@@ -1,0 +1,130 @@
+"""The instructor's commands. What they run is imported late, because it needs an extra."""
+
+import argparse
+import math
+import os
+import signal
+import warnings
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+NAME = "01-by-hand, 02-break-it or 03-report"
+
+
+def _at_least(minimum: float, kind: Callable[[str], float]) -> Callable[[str], float]:
+    def number(text: str) -> float:
+        if not minimum <= kind(text) < math.inf:
+            raise argparse.ArgumentTypeError(f"it must be a number from {minimum}; got {text}")
+        return kind(text)
+
+    return number
+
+
+def add_commands(commands: Any, path: Callable[[str], Path]) -> None:
+    assign = commands.add_parser("assign", help="write each student's copy of an assignment")
+    grade = commands.add_parser(
+        "grade",
+        help="grade a folder or zip of submissions",
+        description="Runs students' code with your permissions. Use a throwaway account.",
+    )
+    for command in assign, grade:
+        add = command.add_argument
+        add("name", metavar="NAME", help=NAME)
+        add("--roster", type=path, required=True, metavar="FILE", help="has a student_id column")
+        add("--out", type=path, required=True, metavar="DIR", help="where the results go")
+        add("--variant", default="", metavar="TEXT", help="the course's secret phrase")
+    assign.add_argument("--solutions", action="store_true", help="write the instructor's keys")
+
+    add, whole = grade.add_argument, _at_least(1, int)
+    add("submissions", type=path, metavar="SUBMISSIONS", help="a folder, a zip or one notebook")
+    add("--student", action="append", default=[], metavar="ID", help="grade this student again")
+    for flag, kind, default, unit, text in [
+        ("--timeout", _at_least(1, float), 180, "SECONDS", "the time for one notebook"),
+        ("--memory", _at_least(500, int), 2000, "MB", "the memory for one notebook"),
+        ("--jobs", whole, min(os.cpu_count() or 1, 4), "N", "notebooks to run at once"),
+    ]:
+        add(flag, type=kind, default=default, metavar=unit, help=f"{text} (default: {default})")
+
+    mark = commands.add_parser("mark", help="open nbgrader's interface, to mark written answers")
+    mark.add_argument("out", type=path, metavar="DIR", help="the --out folder of treebook grade")
+    kit = commands.add_parser("kit", help="write the instructor's guide, slides and worksheet")
+    demo = commands.add_parser("demo", help="generate a class to rehearse on")
+    for command in kit, demo:
+        command.add_argument("out", type=path, metavar="DIR", help="a new or empty folder")
+    demo.add_argument("--assignment", default="01-by-hand", metavar="NAME", help=NAME)
+    demo.add_argument("--students", type=whole, default=12, metavar="N", help="default: 12")
+
+    for command, run in (
+        (assign, _assign),
+        (grade, _grade),
+        (mark, _mark),
+        (kit, _kit),
+        (demo, _demo),
+    ):
+        command.set_defaults(classroom=run)
+
+
+def run_command(arguments: argparse.Namespace) -> None:
+    with warnings.catch_warnings():
+        warnings.showwarning = lambda message, *_, **__: print(f"Warning: {message}")
+        try:
+            arguments.classroom(arguments)
+        except ModuleNotFoundError as error:
+            raise ValueError(
+                f"This command needs the classroom extra ({error.name} is missing). In the "
+                'project\'s folder, run: make classroom, or pip install ".[classroom]"'
+            ) from error
+
+
+def _assign(arguments: argparse.Namespace) -> None:
+    from treebook.classroom.assign import assign
+    from treebook.classroom.masters import Master
+    from treebook.classroom.roster import read_roster
+
+    master, students = Master(arguments.name, arguments.variant), read_roster(arguments.roster)
+    assign(master, students, arguments.out, arguments.solutions)
+    what = "an instructor's key" if arguments.solutions else "a hand-out"
+    print(f"Wrote {what} for each student ({len(students)}) to {arguments.out}")
+    if arguments.variant.strip():
+        print("Keep the --variant phrase. Grading needs it, and it is not stored anywhere.")
+    else:
+        print("There is no --variant phrase, so anyone who has the project can make these keys.")
+
+
+def _grade(a: argparse.Namespace) -> None:
+    from treebook.classroom.grade import grade
+    from treebook.classroom.masters import Master
+    from treebook.classroom.runner import Limits
+
+    master, limits = Master(a.name, a.variant), Limits(a.timeout, a.memory, a.jobs)
+    previous = signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        grade(master, a.submissions, a.roster, a.out, limits, a.student)
+    except KeyboardInterrupt:
+        print("\nInterrupted. Run the same command again to go on from here.")
+        raise
+    finally:
+        signal.signal(signal.SIGTERM, previous)
+
+
+def _mark(arguments: argparse.Namespace) -> None:
+    from treebook.classroom.mark import mark
+
+    mark(arguments.out)
+
+
+def _kit(arguments: argparse.Namespace) -> None:
+    from treebook.classroom.kit import write_kit
+
+    write_kit(arguments.out)
+    print(f"Wrote the kit to {arguments.out}. Start with README.md.")
+
+
+def _demo(arguments: argparse.Namespace) -> None:
+    from treebook.classroom.demo import PHRASE, write_demo
+
+    name = write_demo(arguments.out, arguments.assignment, arguments.students)
+    print(f"Wrote a demo class to {arguments.out}. In that folder, run:")
+    options = f"--roster roster.csv --variant {PHRASE} --out grades --timeout 40"
+    print(f"treebook grade {name} submissions.zip {options}")

@@ -1,0 +1,49 @@
+"""Print the whole book, twice: the first printing tells the contents their page numbers."""
+
+import re
+from pathlib import Path
+
+from jinja2 import Environment, FileSystemLoader
+
+from treebook.site.browser import print_page
+from treebook.site.pdf_pages import read_book
+
+OLDEST_BROWSER = 131  # the first that can print page numbers in the margin
+TYPESET = "typeset"  # an anchor that the page adds once its maths is ready
+
+
+def print_book(site: Path, browser: str) -> bytes:
+    """The PDF of the site that is built in `site`."""
+    loader = FileSystemLoader(Path(__file__).with_name("printing"))
+    template = Environment(loader=loader, autoescape=True).get_template("book.html")
+    book, page = read_book(site), site / ".print.html"
+    numbers: dict[str, int] = {}
+    try:
+        for _ in range(2):
+            page.write_text(template.render(book=book, numbers=numbers), encoding="utf-8")
+            pdf = print_page(browser, page)
+            version = re.search(rb"/Producer \(Skia/PDF m(\d+)", pdf)
+            if version and int(version[1]) < OLDEST_BROWSER:
+                raise ValueError(
+                    f"{browser} is version {int(version[1])}, which cannot number the pages. "
+                    f"Update it to {OLDEST_BROWSER} or later."
+                )
+            numbers = page_numbers(pdf)
+            if TYPESET not in numbers:
+                raise ValueError(
+                    f"{browser} printed the book before it was typeset. Try again, or set the "
+                    "variable CHROMIUM to another Chromium or Chrome."
+                )
+    finally:
+        page.unlink(missing_ok=True)
+    return pdf
+
+
+def page_numbers(pdf: bytes) -> dict[str, int]:
+    """The page, counted from 1, of each anchor that a link points to.
+
+    This reads Chromium's PDFs only. They hold their pages in order, as uncompressed objects.
+    """
+    pages = re.findall(rb"(\d+) 0 obj\s*<</Type /Page\b", pdf)
+    anchors = re.findall(rb"/(?!Dest )([\w.-]+) \[(\d+) 0 R /XYZ", pdf)
+    return {name.decode(): pages.index(page) + 1 for name, page in anchors if page in pages}

@@ -1,0 +1,32 @@
+"""What the book's notebooks only call: figures, questions, the table reader and the audit.
+
+The calculations behind them are in `helpers`.
+"""
+
+from treekit.auditing import audit
+from treekit.figures.plots import plot_bars, plot_lines, plot_spread
+from treekit.figures.tree import draw_tree
+from treekit.figures.working import show_working
+from treekit.interactive import (
+    check_yourself,
+    explore_depth,
+    explore_importance,
+    explore_impurity,
+    explore_split,
+)
+from treekit.tables import read_table
+
+__all__ = [
+    "audit",
+    "check_yourself",
+    "draw_tree",
+    "explore_depth",
+    "explore_importance",
+    "explore_impurity",
+    "explore_split",
+    "plot_bars",
+    "plot_lines",
+    "plot_spread",
+    "read_table",
+    "show_working",
+]

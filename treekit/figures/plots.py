@@ -1,0 +1,239 @@
+"""The book's charts. They are drawn small, so that they stay legible on a phone."""
+
+import io
+import re
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from itertools import cycle
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
+
+from treekit.figures.picture import Picture
+from treekit.figures.style import (
+    BOOK_COLOURS,
+    FONTS,
+    GREY,
+    INK,
+    colours,
+    ems,
+    number,
+    printable,
+    wrap,
+)
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+WIDTH, FONT_SIZE, LINE = 350, 11, 14  # points
+STYLE: dict[Any, Any] = {
+    "font.size": FONT_SIZE,
+    "text.color": INK,
+    "text.parse_math": False,  # a $ in a name is a dollar sign
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.edgecolor": GREY,
+    "svg.fonttype": "none",  # the browser draws the text, in any script
+    "svg.hashsalt": "helpers",  # the same element ids on every run
+}
+
+
+def plot_bars(values: "pd.Series[float]", title: str, xlabel: str = "share") -> Picture:
+    """A labelled bar for each entry of a Series. `title` should state the finding."""
+    if not isinstance(values, pd.Series):
+        raise TypeError(f"plot_bars takes a pandas Series, got {type(values).__name__}.")
+    numbers = _numbers(values).iloc[:, 0]
+    labels = [printable(name) for name in values.index]
+    fills = [BOOK_COLOURS.get(name, GREY) for name in values.index]
+    with _axes(title, 24 * len(values) + 8, left=_room(labels)) as ax:
+        bars = ax.barh(range(len(values)), numbers, color=fills)
+        ax.bar_label(bars, [f"{value:z.3f}" for value in numbers], padding=3)
+        ax.set_yticks(range(len(values)), labels)
+        ax.margins(x=0.25)
+        ax.invert_yaxis()
+        ax.set_xlabel(printable(xlabel))
+        facts = [f"{label} {value:z.3f}" for label, value in zip(labels, numbers, strict=True)]
+        return _picture(ax, f"{title}. Bars of {xlabel}: {', '.join(facts)}.")
+
+
+def plot_lines(
+    table: pd.DataFrame,
+    title: str,
+    ylabel: str = "share",
+    *,
+    band: pd.DataFrame | None = None,
+    log_x: bool = False,
+    behind: pd.DataFrame | None = None,
+) -> Picture:
+    """A labelled line for each column, against the index.
+
+    `band` has the same index and two columns, the lower and upper edge of a shaded range.
+    `behind` has the same index too, and its columns are drawn as thin lines without labels.
+    """
+    table = _numbers(table)
+    if not pd.api.types.is_numeric_dtype(table.index):
+        raise ValueError(
+            "plot_lines needs numbers in the table's index. "
+            "For a depth of None, use the grown tree's get_depth() instead."
+        )
+    if band is not None and (band.shape[1:] != (2,) or not band.index.equals(table.index)):
+        raise ValueError("band must have the table's index and two columns: lower and upper.")
+    if behind is not None and not behind.index.equals(table.index):
+        raise ValueError("behind must have the table's index.")
+    table = table.sort_index()
+    x, xlabel = table.index, printable(table.index.name or "")
+    labels = [printable(name) for name in table] if table.shape[1] > 1 else [""]
+    with _axes(title, 180, left=60, right=_room(labels)) as ax:
+        if band is not None:
+            edges = _numbers(band).sort_index().to_numpy()
+            ax.fill_between(x, edges[:, 0], edges[:, 1], color=GREY, alpha=0.25, linewidth=0)
+        if behind is not None:
+            ax.plot(x, _numbers(behind).sort_index(), color=GREY, alpha=0.5, linewidth=0.7)
+        colour = colours(table.columns)
+        for (name, line), marker in zip(table.items(), cycle("os^Dv")):
+            ax.plot(x, line, color=colour[name], marker=marker if len(x) <= 30 else "", ms=4)
+        if log_x:
+            ax.set_xscale("log")
+            ax.set_xticks(x, [number(value, 3) for value in x])
+            ax.minorticks_off()
+        elif pd.api.types.is_integer_dtype(x):
+            ax.locator_params(axis="x", integer=True, steps=[1, 2, 4, 5, 10])
+        ax.set(xlabel=xlabel, ylabel=printable(ylabel))
+        ax.locator_params(axis="y", nbins=7, steps=[1, 2, 5, 10])
+        ax.grid(axis="y", alpha=0.3)
+        _label_ends(ax, labels, table.iloc[-1].to_numpy())
+        facts = [
+            f"{name} starts at {number(line.iloc[0], 3)}, peaks at {number(line.max(), 3)} "
+            f"and ends at {number(line.iloc[-1], 3)}"
+            for name, line in table.items()
+        ]
+        return _picture(ax, f"{title}. Lines of {ylabel} against {xlabel}: {'; '.join(facts)}.")
+
+
+def plot_spread(
+    runs: pd.DataFrame,
+    title: str,
+    xlabel: str = "share",
+    *,
+    mark: tuple[str, float] | None = None,
+) -> Picture:
+    """A strip of dots for each column, a dot per run. `mark` is a label and a value to rule."""
+    runs = _numbers(runs)
+    labels = [printable(name) for name in runs]
+    # Equal values are fanned out in a fixed pattern, so that they do not hide each other.
+    fan = (np.arange(len(runs)) * 0.618034 + 0.5) % 1 * 0.6 - 0.3
+    with _axes(title, 40 * len(labels) + 24, left=_room(labels)) as ax:
+        for row, (name, values) in enumerate(runs.items()):
+            colour = BOOK_COLOURS.get(str(name), GREY)
+            ax.plot(values, row + fan, "o", color=colour, ms=3.5, mec=INK, mew=0.2, alpha=0.7)
+        ax.set_yticks(range(len(labels)), labels)
+        ax.set(xlabel=printable(xlabel), ylim=(len(labels) - 0.5, -0.9 if mark else -0.5))
+        facts = [f"{name} from {v.min():z.3f} to {v.max():z.3f}" for name, v in runs.items()]
+        if mark:
+            ax.axvline(mark[1], color=INK, linestyle="--", linewidth=1)
+            on_right = mark[1] > np.mean(ax.get_xlim())
+            side, gap = ("right", -4) if on_right else ("left", 4)
+            label = printable(mark[0])
+            ax.annotate(label, (mark[1], -0.55), (gap, 0), textcoords="offset points", ha=side)
+            facts.append(f"a line marks {mark[0]} at {mark[1]:z.3f}")
+        return _picture(ax, f"{title}. Dots of {xlabel}, one per run: {'; '.join(facts)}.")
+
+
+def plot_chances(chances: "pd.Series[float]", title: str, top: float, *, as_curve: bool) -> Picture:
+    """An audit's partial dependence, on an axis from 0 to `top`: a curve, or a bar per value."""
+    colour, x = BOOK_COLOURS.get(str(chances.name), GREY), chances.index
+    if not as_curve:
+        labels = [shorten(value, 10) for value in x]
+        with _axes(title, 24 * len(x) + 8, left=max(60, _room(labels)), right=44) as ax:
+            bars = ax.barh(range(len(x)), chances, color=colour)
+            ax.bar_label(bars, [f"{value:.2f}" for value in chances], padding=3)
+            ax.set_yticks(range(len(x)), labels)
+            ax.set(xlim=(0, top), ylim=(len(x) - 0.4, -0.6), xlabel="predicted chance")
+            facts = [f"{name} {value:.2f}" for name, value in chances.items()]
+            return _picture(ax, f"{title}. Bars: {', '.join(facts)}.")
+    with _axes(title, 150, left=60, right=36) as ax:
+        ax.plot(x.to_numpy(), chances, color=colour, marker="o", ms=4, clip_on=False)
+        if isinstance(x, pd.DatetimeIndex):
+            ticks = pd.date_range(x[0], x[-1], periods=3)
+            form = "%Y-%m-%d" if (x[-1] - x[0]).days > 2 else "%m-%d %H:%M"
+            ax.set_xticks(ticks.to_numpy(), list(ticks.strftime(form)))
+        else:
+            ax.locator_params(axis="x", nbins=4)
+            ax.xaxis.set_major_formatter(lambda value, _: f"{value:z,.8g}")
+        ax.set(ylim=(0, top), xlabel=shorten(chances.name, 20), ylabel="predicted chance")
+        ax.grid(axis="y", alpha=0.3)
+        form = "%Y-%m-%d" if isinstance(x, pd.DatetimeIndex) else ".6g"
+        first, last = (f"{chances.iloc[end]:.2f} at {x[end]:{form}}" for end in (0, -1))
+        return _picture(ax, f"{title}. A curve from {first} to {last}.")
+
+
+def shorten(name: Any, limit: float) -> str:
+    """`name` in at most `limit` ems, with the middle left out if need be."""
+    text = printable(name)
+    keep = min(len(text) // 2, 50)
+    short = text
+    while ems(short) > limit and keep:
+        short, keep = f"{text[:keep]}…{text[-keep:]}", keep - 1
+    return short
+
+
+def _numbers(table: "pd.DataFrame | pd.Series[float]") -> pd.DataFrame:
+    try:
+        numbers = pd.DataFrame(table).astype(float)
+    except (TypeError, ValueError) as error:
+        raise TypeError(f"A plot needs a table of numbers: {error}") from error
+    if numbers.empty or not np.isfinite(numbers.to_numpy()).all():
+        raise ValueError("There is nothing to plot, or some values are missing or infinite.")
+    return numbers
+
+
+def _room(labels: list[str]) -> int:
+    """The margin that holds the longest label, in points."""
+    return round(max(map(ems, labels)) * FONT_SIZE) + 14
+
+
+@contextmanager
+def _axes(title: str, height: int, left: int, right: int = 14) -> Iterator["Axes"]:
+    """Axes under a title, with margins fixed in points so that no font affects the layout."""
+    from matplotlib import style
+    from matplotlib.figure import Figure
+
+    width = max(WIDTH, left + right + 180)
+    heading = wrap(printable(title), (width - 16) / FONT_SIZE)
+    bottom = 40
+    total = bottom + height + LINE * len(heading) + 18
+    with style.context(["default", STYLE]), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing from font")  # the browser has it
+        figure = Figure(figsize=(width / 72, total / 72))
+        for row, line in enumerate(heading, start=1):
+            figure.text(8 / width, 1 - (4 + LINE * row) / total, line, weight="bold")
+        ax = figure.add_axes(
+            (left / width, bottom / total, 1 - (left + right) / width, height / total)
+        )
+        ax.xaxis.set_label_coords(0.5, -22 / height)
+        ax.yaxis.set_label_coords(-42 / (width - left - right), 0.5)
+        yield ax
+
+
+def _label_ends(ax: "Axes", labels: list[str], ends: np.ndarray) -> None:
+    """Name each line at its right end, pushing apart names that would collide."""
+    low, high = ax.get_ylim()
+    floor = -1.0
+    for line in np.argsort(ends, kind="stable"):
+        floor = max((ends[line] - low) / (high - low), floor + 0.07)
+        ax.text(1, floor, labels[line], transform=ax.transAxes, va="center")
+
+
+def _picture(ax: "Axes", alt: str) -> Picture:
+    figure = ax.get_figure(root=True)
+    assert figure is not None
+    text = io.StringIO()
+    figure.savefig(
+        text, format="svg", metadata=dict.fromkeys(["Date", "Creator", "Format", "Type"])
+    )
+    svg = text.getvalue()
+    svg = re.sub(r"'DejaVu Sans', [^;\"<]*sans-serif", FONTS, svg[svg.index("<svg") :])
+    width = round(figure.get_figwidth() * 100)
+    return Picture(svg, printable(alt), width, min_width=round(0.6 * width))

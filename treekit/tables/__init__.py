@@ -1,0 +1,10 @@
+"""Read a table as people really save it. `reader.py` shows the steps in order.
+
+Code outside this folder imports only the names below.
+"""
+
+from treekit.tables.reader import read_table
+from treekit.tables.titanic import read_titanic
+from treekit.tables.values import typed
+
+__all__ = ["read_table", "read_titanic", "typed"]

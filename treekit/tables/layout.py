@@ -1,0 +1,214 @@
+"""Guess the separator and the header from the first lines of a file."""
+
+import csv
+import io
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from itertools import islice
+
+from treekit._names import folded, listed
+from treekit.tables.log import Log
+from treekit.tables.spellings import is_missing, is_value
+
+SEPARATORS = {"\t": "tabs", ";": "semicolons", ",": "commas", "|": "bars"}  # a tie goes left
+NO_SEPARATOR = "\x1f"  # for a file of one column
+HEAD_ROWS, HEAD_BYTES = 300, 1_000_000
+
+Rows = dict[int, list[str]]  # by line number
+
+
+class MissingColumnError(ValueError):
+    """A required column, `name`, is not in `header`."""
+
+    name: str
+    header: list[str]
+
+
+def head_of(data: bytes, separator: str, log: Log) -> Rows:
+    """The first rows that are not blank."""
+    text = data[: data.find(b"\n", HEAD_BYTES) + 1 or None].decode()
+    reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=separator != " ")
+
+    def numbered() -> Iterator[tuple[int, list[str]]]:
+        line = 1
+        with suppress(csv.Error):  # an enormous cell; the rows before it will do
+            for row in reader:
+                if any(cells := [cell.strip() for cell in row]):
+                    yield line, cells
+                line = reader.line_num + 1 if log.unit == "line" else line + 1
+
+    return dict(islice(numbered(), HEAD_ROWS))
+
+
+def guess_separator(data: bytes, required: Sequence[str], start: int, log: Log) -> str:
+    """The separator that gives the most rows of one width, from line `start` on."""
+    scores = {}
+    for separator in [*SEPARATORS, NO_SEPARATOR]:
+        head = {n: row for n, row in head_of(data, separator, log).items() if n >= start}
+        named = _line_naming(required, head)
+        rows = [row for n, row in head.items() if n >= (named or 0)]
+        score = 0 if separator == NO_SEPARATOR else _evenness(rows, separator, bool(named))
+        scores[separator] = bool(named), score
+    best = max(scores, key=lambda separator: scores[separator])
+    if best != NO_SEPARATOR:
+        log.note(f"Cells were taken to be separated by {SEPARATORS[best]}.")
+        return best
+    advice = "The table was read as one column. If it has more, pass separator=."
+    texts, first = [row[0] for row in head.values()], named or min(head, default=0)
+    is_spaced = len({len(text.split()) for text in texts}) == 1 and any(
+        is_value(word) for text in texts for word in text.split()[1:]
+    )
+    divided = {
+        line
+        for separator in SEPARATORS
+        for line, row in head_of(data, separator, log).items()
+        if line >= first and extent(row) > 1 and line in head and not is_value(head[line][0])
+    }
+    if divided:
+        log.doubt(f"There seem to be several cells on {log.at(sorted(divided))}. {advice}")
+    else:
+        (log.doubt if is_spaced and not required else log.note)(advice)
+    return best
+
+
+def _evenness(rows: list[list[str]], separator: str, starts_with_header: bool) -> float:
+    """Above zero if these rows are better read as a table than as one column."""
+    widths = [len(row) for row in rows]
+    wide = Counter(width for width in widths if width > 1)
+    if not wide or (widths[0] == 1 if starts_with_header else wide.total() == 1 < len(rows)):
+        return -1
+    # Under a header of one name, 7,25 is one number.
+    under = [separator.join(row) for row in rows[1:]]
+    if widths[0] == 1 and all(re.fullmatch(r"-?\d+(,\d+)?", line) for line in under):
+        return -1
+    table = widths[widths.index(wide.most_common(1)[0][0]) :]
+    return sum(1 if width == table[0] else -1 if width == 1 else 0.4 for width in table) + 0.1
+
+
+def guess_header(head: Rows, required: Sequence[str], log: Log) -> tuple[int, bool]:
+    """The line on which the table starts, and whether that line names the columns."""
+    if named := _line_naming(required, head):
+        return named, True
+    body = list(head.values())[len(head) // 2 :]
+    filled = Counter(column for row in body for column, cell in enumerate(row) if cell)
+    used = {column for column, count in filled.items() if count > len(body) / 2}
+    typed = value_columns(body)
+
+    def covers(row: list[str]) -> bool:
+        present = used & {column for column, cell in enumerate(row) if cell}
+        return 2 * len(present) > len(used) or (present == used - {0} and len(row) > 1)
+
+    lines = [line for line, row in head.items() if covers(row)] or list(head)
+    start = lines[0]
+    for line in lines[1:-1][:20]:  # a title can be as wide as the table, so look further down
+        above, row = head[start], head[line]
+        if any(_are_values(row, typed)) and not any(_are_values(above, typed)):
+            break  # the data has begun
+        is_fuller = _filled(row) > _filled(above) and _filled(row) >= len(used)
+        is_apart, is_comment = line - 1 not in head, above[0].startswith(("#", "//"))
+        if typed:  # the header has words where the columns have numbers
+            has_names = bool(_are_values(row, typed)) and not any(_are_values(row, typed))
+            is_better = has_names and (is_fuller or is_apart or is_comment or len(used) == 1)
+        elif len(used) == 1:
+            is_better = is_apart and line + 1 in head and line == lines[1]
+        else:
+            is_better = is_fuller and extent(row) > extent(above)
+        if not is_better and not typed:
+            break
+        if is_better:
+            is_clear = (is_apart and is_fuller) or (typed and (is_comment or len(used) == 1))
+            if not is_clear:
+                log.doubt(
+                    f"{log.at([start]).capitalize()} was taken for a title, and {log.at([line])} "
+                    "for the header. If that is wrong, pass header_line=."
+                )
+            start = line
+    below = [row for line, row in head.items() if line > start]
+    return start, _is_header(start, head[start], below, log)
+
+
+def _are_values(row: list[str], columns: list[int]) -> list[bool]:
+    return [is_value(row[c]) for c in columns if c < len(row) and not is_missing(row[c])]
+
+
+def _is_header(line: int, names: list[str], below: list[list[str]], log: Log) -> bool:
+    where = log.at([line]).capitalize()
+    cells = [names[c] for c in value_columns(below) if c < len(names) and not is_missing(names[c])]
+    if cells and 2 * sum(map(is_value, cells)) > len(cells):
+        counted = [int(cell) for cell in cells if cell.isdecimal()]
+        is_years = len(counted) > 1 and all(1800 < year < 2200 for year in counted)
+        if not (is_years and counted == sorted(set(counted)) or counted[:3] == [0, 1, 2]):
+            log.doubt(
+                f"{where} looks like data, so the table was taken to have no header. If it "
+                f"names the columns, pass header_line={line}."
+            )
+            return False
+    elif not any(_is_like(name, column, below) for column, name in enumerate(names)) or cells:
+        return True
+    log.doubt(
+        f"{where} was taken for the header, but it may be data. If the table has no header, "
+        "pass header_line=False."
+    )
+    return True
+
+
+def _is_like(name: str, column: int, below: list[list[str]]) -> bool:
+    """Whether `name` comes again in its column, or is a code of the same form as those under it."""
+    cells = [row[column] for row in below if column < len(row) and row[column]]
+    forms = {re.sub(r"\d", "0", cell) for cell in [name, *cells]}
+    return name in cells or (bool(cells) and len(forms) == 1)
+
+
+def value_columns(rows: list[list[str]]) -> list[int]:
+    """The columns that mostly hold numbers or dates."""
+    balance: Counter[int] = Counter()
+    for row in rows[:: len(rows) // 30 + 1]:
+        for column, cell in enumerate(row):
+            if not is_missing(cell):
+                balance[column] += 1 if is_value(cell) else -1
+    return sorted(column for column, votes in balance.items() if votes > 0)
+
+
+def column_names(header: list[str], line: int, log: Log) -> list[str]:
+    """The header's names, with a number added to any that repeats. A blank stays blank."""
+    names: list[str] = []
+    for name in (re.sub(r"\s*\n\s*", " ", name) for name in header):
+        new, count = name, 1
+        while new and (new in names or (count > 1 and new in header)):
+            count += 1
+            new = f"{name} ({count})"
+        if new != name:
+            log.doubt(f"On {log.at([line])}, two columns are named {name!r}. One is now {new!r}.")
+        names.append(new)
+    return names
+
+
+def require_columns(required: Sequence[str], header: list[str], line: int, log: Log) -> None:
+    for name in required:
+        count = sum(folded(cell) == folded(name) for cell in header)
+        if count > 1:
+            raise log.error(line, f"two columns are named {name!r}. Rename or remove one.")
+        if not count:
+            found = listed([cell for cell in header if cell], limit=15)
+            error = MissingColumnError(
+                f"{log.file} has no {name!r} column. Its header must name one, but "
+                f"{log.at([line])} has {found}."
+            )
+            error.name, error.header = name, header
+            raise error
+
+
+def extent(row: list[str]) -> int:
+    """The width of a row without its trailing empty cells."""
+    return max((column + 1 for column, cell in enumerate(row) if cell), default=0)
+
+
+def _filled(row: list[str]) -> int:
+    return sum(map(bool, row))
+
+
+def _line_naming(required: Sequence[str], head: Rows) -> int | None:
+    wanted = set(map(folded, required))
+    return next((n for n, row in head.items() if wanted and wanted <= set(map(folded, row))), None)

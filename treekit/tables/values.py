@@ -1,0 +1,75 @@
+"""Decide whether a column of text holds numbers, dates, booleans or labels."""
+
+from collections.abc import Iterable
+
+import pandas as pd
+
+from treekit._names import case_twins, listed
+from treekit.tables.cells import Cells, Conventions
+from treekit.tables.dates import read_dates
+from treekit.tables.log import Log
+from treekit.tables.numbers import read_numbers
+from treekit.tables.spellings import TOTALS, is_date, is_value
+
+
+def as_written(column: pd.Series, log: Log) -> pd.Series:
+    cells = Cells(column, log)
+    return cells.expand(cells.texts.infer_objects())
+
+
+def interpreted(column: pd.Series, rules: Conventions, log: Log) -> pd.Series:
+    cells = Cells(column, log)
+    is_gap = cells.texts.isin(rules.missing_number)
+    present = cells.texts[~is_gap]
+    # Some rows from all through the column. If they are empty, any texts will do.
+    some = cells.texts.iloc[cells.codes[:: len(cells.codes) // 300 + 1]].tolist()
+    some = [text for text in some if text not in rules.missing_number] or list(present.iloc[:300])
+
+    values = None
+    if some and all(text.lower() in ("true", "false") for text in some):
+        values = _booleans(present, bool(is_gap.any()))
+    elif 2 * sum(map(is_date, some)) > len(some):
+        values = read_dates(cells, present, rules.day_first)
+    elif 3 * sum(map(is_value, some)) >= len(some):
+        values = read_numbers(cells, present, rules)
+    if values is None:
+        is_gap = cells.texts.isin(rules.missing) if is_gap.any() else is_gap
+        values = cells.texts.mask(is_gap).infer_objects()
+        _check_labels(cells, cells.texts[~is_gap])
+    note_missing(cells.name, cells.texts[is_gap], log)
+    return cells.expand(values)
+
+
+def typed(column: pd.Series) -> pd.Series:
+    """A column of text as the numbers, dates or labels that it holds. An empty text is missing."""
+    return interpreted(column, Conventions(missing=frozenset([""])), Log(""))
+
+
+def _booleans(present: pd.Series, has_gaps: bool) -> pd.Series | None:
+    words = present.str.lower()
+    if not words.isin(["true", "false"]).all():
+        return None
+    return (words == "true").astype("boolean") if has_gaps else words == "true"
+
+
+def _check_labels(cells: Cells, labels: pd.Series) -> None:
+    log = cells.log
+    if len(totals := labels[labels.isin(TOTALS)]):
+        log.doubt(
+            f"Column {cells.name!r} has {totals.iloc[0]!r} on {log.at(cells.lines_with(totals))}. "
+            "If that marks a row of totals, leave it out with skip_lines=."
+        )
+    is_free_text = len(labels) > max(20, min(1000, len(cells.codes) / 5))
+    if not is_free_text and (twins := case_twins(labels)):
+        lines = {twin: cells.lines_with(labels[labels == twin]) for twin in twins[:8]}
+        rarest = min(lines, key=lambda twin: len(lines[twin]))
+        log.doubt(
+            f"Column {cells.name!r} has labels that differ only in case: {listed(twins)} "
+            f"({rarest!r} is on {log.at(lines[rarest])}). They were kept apart. If they mean the "
+            "same, spell them alike."
+        )
+
+
+def note_missing(name: object, markers: Iterable[str], log: Log) -> None:
+    if found := sorted(set(markers) - {""}):
+        log.note(f"In {name!r}, {listed(found)} stood for a missing value.")
