@@ -25,7 +25,7 @@ classroom: $(CLASSROOM)
 	@echo "The classroom tools are ready. Run: source $(BIN)/activate, and then treebook --help"
 
 test: $(DEVELOPER)
-	$(BIN)/python -m pytest --nbval --numprocesses auto
+	$(BIN)/python -m pytest --nbval --numprocesses auto --dist loadfile
 
 lint: $(DEVELOPER)
 	$(BIN)/ruff check .
