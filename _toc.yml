@@ -25,5 +25,6 @@ parts:
       - file: book/glossary
       - file: book/helpers
       - file: book/tables
+      - file: book/audit
       - file: book/references
       - file: book/source-article

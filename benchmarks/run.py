@@ -7,6 +7,7 @@ import os
 import platform
 import sys
 
+import auditing
 import browsing
 import classroom
 import forests
@@ -22,7 +23,7 @@ BENCHMARKS = {
     "weight": browsing.weight,
     "response": browsing.response,
     "reading": tables.reading,
-    "auditing": tables.auditing,
+    "auditing": auditing.auditing,
     "grading": classroom.grading,
 }
 
