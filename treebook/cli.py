@@ -1,6 +1,7 @@
 """Read the command line, and report problems without a traceback."""
 
 import argparse
+import errno
 import sys
 from collections.abc import Sequence
 from pathlib import Path
@@ -8,6 +9,9 @@ from pathlib import Path
 from treebook.classroom import commands as classroom
 from treebook.site.build import PDF, build
 from treebook.sources import copy_book, find_book
+
+INTERRUPTED = "Interrupted, so run the same command again when you want it finished."
+DISK_FULL = "The disk is full, so make room and then run the same command again."
 
 
 def _path(text: str) -> Path:
@@ -60,15 +64,26 @@ def _run(arguments: argparse.Namespace) -> None:
             print(f"Refreshed {notebook.name}")
 
 
+def _sentence(error: BaseException) -> str:
+    """What to tell the user. A library may have wrapped the real cause in an error of its own."""
+    cause: BaseException | None = error
+    while cause is not None:
+        if isinstance(cause, KeyboardInterrupt):
+            return INTERRUPTED
+        if isinstance(cause, OSError) and cause.errno in (errno.ENOSPC, errno.EDQUOT):
+            return DISK_FULL
+        cause = cause.__cause__ or cause.__context__
+    return str(error) if isinstance(error, ValueError | OSError) else ""
+
+
 def main(argv: Sequence[str] | None = None) -> int:
-    arguments = _parser().parse_args(argv)
     if hasattr(sys.stdout, "reconfigure"):  # a folder's name may not fit the console's encoding
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
-        _run(arguments)
-    except (ValueError, OSError) as error:
-        print(f"treebook: {error}", file=sys.stderr)
-        return 1
-    except KeyboardInterrupt:
-        return 130
+        _run(_parser().parse_args(argv))
+    except (Exception, KeyboardInterrupt) as error:
+        if not (sentence := _sentence(error)):
+            raise
+        print(f"treebook: {sentence}", file=sys.stderr)
+        return 130 if sentence == INTERRUPTED else 1
     return 0

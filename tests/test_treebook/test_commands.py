@@ -1,7 +1,10 @@
+import errno
+
 import nbformat
 import pytest
 from nbformat.v4 import new_code_cell, new_notebook
 
+from treebook import cli
 from treebook.cli import main
 
 
@@ -80,3 +83,26 @@ def test_a_failed_refresh_changes_nothing(tmp_path, capsys, content, message):
     assert main(["refresh", str(path)]) == 1
     assert message in capsys.readouterr().err
     assert path.read_text(encoding="utf-8") == content
+
+
+@pytest.mark.parametrize("wrapper", [None, RuntimeError, ValueError])
+@pytest.mark.parametrize(
+    ("fault", "code", "words"),
+    [(KeyboardInterrupt(), 130, "Interrupted"), (OSError(errno.ENOSPC, "x"), 1, "disk is full")],
+)
+def test_a_full_disk_or_ctrl_c_gets_one_sentence(monkeypatch, capsys, wrapper, fault, code, words):
+    def fail(_):
+        if wrapper:
+            raise wrapper("a library's own error") from fault
+        raise fault
+
+    monkeypatch.setattr(cli, "copy_book", fail)
+    assert main(["new", "book"]) == code
+    message = capsys.readouterr().err
+    assert words in message and message.count(".") == message.count("\n") == 1
+
+
+def test_a_bug_keeps_its_traceback(monkeypatch):
+    monkeypatch.setattr(cli, "copy_book", lambda _: 1 / 0)
+    with pytest.raises(ZeroDivisionError):
+        main(["new", "book"])

@@ -101,9 +101,6 @@ def _grade(a: argparse.Namespace) -> None:
     previous = signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
         grade(master, a.submissions, a.roster, a.out, limits, a.student)
-    except KeyboardInterrupt:
-        print("\nInterrupted. Run the same command again to go on from here.")
-        raise
     finally:
         signal.signal(signal.SIGTERM, previous)
 
