@@ -8,6 +8,7 @@ Start reading at `impurity.py` and `splits.py`, which hold the whole calculation
 from typing import TYPE_CHECKING
 
 from helpers import _moved
+from helpers.conditional import conditional_importance
 from helpers.datasets import load_iris, load_titanic
 from helpers.held_out import held_out_importance, oob_importance
 from helpers.impurity import gini
@@ -21,6 +22,7 @@ else:
 __all__ = [
     "audit",
     "check_yourself",
+    "conditional_importance",
     "draw_tree",
     "explore_depth",
     "explore_importance",

@@ -1,7 +1,8 @@
 """Find the trees and the feature names inside a scikit-learn model."""
 
+import warnings
 from collections.abc import Iterable
-from typing import Any
+from typing import Any, NoReturn
 
 import numpy as np
 from sklearn import ensemble
@@ -23,12 +24,26 @@ ADABOOST = ensemble.AdaBoostClassifier, ensemble.AdaBoostRegressor
 OTHERWISE = "For any other model, use sklearn.inspection.permutation_importance."
 
 
+def refuse(model: Any, problem: str) -> NoReturn:
+    """Say why a model cannot be scored, and what to use instead."""
+    raise TypeError(f"This {type(model).__name__} {problem}. {OTHERWISE}")
+
+
 def steps_of(model: Any) -> list[Any]:
     """The steps of a Pipeline, nested or not, in order. Any other model is its own only step."""
     if not isinstance(model, Pipeline):
         return [model]
     active = [step for _, step in model.steps if step not in (None, "passthrough")]
+    # A step that resamples rows acts only during fit.
+    active = [step for step in active if not hasattr(step, "fit_resample")]
     return [inner for step in active for inner in steps_of(step)] or [model]
+
+
+def transformed(model: Any, X: Any) -> Any:
+    """`X` as the last step of `model` receives it."""
+    for step in steps_of(model)[:-1]:
+        X = step.transform(X)
+    return X
 
 
 def final_model(model: Any) -> Any:
@@ -44,8 +59,7 @@ def final_model(model: Any) -> Any:
     if not hasattr(model, "tree_") and len(getattr(model, "estimators_", [])) == 0:
         raise NotFittedError(f"This {kind} is not fitted yet. Call .fit(X, y) first.")
     if isinstance(model, ADABOOST) and not isinstance(model.estimators_[0], TREES):
-        inner = type(model.estimators_[0]).__name__
-        raise TypeError(f"This {kind} is made of {inner}, not of decision trees. {OTHERWISE}")
+        refuse(model, f"is made of {type(model.estimators_[0]).__name__}, not of decision trees")
     return model
 
 
@@ -82,11 +96,20 @@ def names_of_features(model: Any, feature_names: Iterable[Any] | None) -> list[A
         return fitted or [f"x{column}" for column in range(count)]
 
     given = name_list(feature_names, None, "feature_names")
-    names = name_list(_names_after(transformers, given) or given, count, "feature_names")
+    traced = _names_after(transformers, given)
+    names = name_list(traced or given, count, "feature_names")
     if names != fitted and set(names) == set(fitted):
         raise ValueError(
             f"feature_names is in a different order from the fitted columns, {fitted}, "
             "so the results would get the wrong labels. Leave it out, or use that order."
+        )
+    inputs = getattr(transformers[0], "feature_names_in_", given) if transformers else []
+    if not traced and names != fitted and set(names) == set(inputs):
+        warnings.warn(
+            "feature_names cannot be followed through the pipeline, so they are taken to name its "
+            "last step's columns. If a step moves columns, the results have the wrong labels. "
+            'Give each step get_feature_names_out, as with feature_names_out="one-to-one".',
+            stacklevel=3,
         )
     return names
 

@@ -1,71 +1,96 @@
-"""Held-out Gini importance: each split is scored on rows that had no say in choosing it.
+"""Held-out impurity: each split is scored on rows that had no say in choosing it.
 
-The method is Zhou and Hooker's (arXiv 1903.05179). Chapter 8 works it by hand.
+The method is Zhou and Hooker's (arXiv 1903.05179). Chapters 8 and 12 work it by hand.
 """
 
+import warnings
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from helpers._models import names_of_features
-from helpers._routing import Rows, bootstrap_samples
+from helpers._models import final_model, names_of_features
+from helpers._routing import Rows
+from helpers._rows import targets_of
+from helpers._training import holds_training_rows, out_of_bag
 from helpers.splits import LEAF
 
 
 def held_out_importance(model: Any, X: Any, y: Any) -> "pd.Series[float]":
-    """Held-out Gini importance of a classification tree or forest, on rows it was not fitted to.
+    """Held-out impurity of a tree or forest, on rows that it was not fitted to.
 
     A feature that says nothing about the target scores about zero. Scores can be negative, so
     they are not turned into shares. A forest's score is the mean over its trees.
     """
-    rows = Rows(model, X, y)
-    scores = [
-        _scores(tree, rows.leaves(number), rows.labels) for number, tree in enumerate(rows.trees)
-    ]
-    return _mean(scores, model)
+    rows = Rows(model, X, targets_of(final_model(model), X, y))
+    scores = [_scores(rows, number) for number in range(len(rows.trees))]
+    if holds_training_rows(rows):
+        warnings.warn(
+            "X seems to hold the model's training rows, on which noise scores above zero. "
+            "Pass rows that it was not fitted to, or use oob_importance for a forest.",
+            stacklevel=2,
+        )
+    return _series(np.mean(scores, axis=0), model)
 
 
 def oob_importance(forest: Any, X: Any, y: Any) -> "pd.Series[float]":
-    """Held-out Gini importance, with each tree scored on the rows that its bootstrap missed.
+    """Held-out impurity, with each tree scored on the rows that its bootstrap missed.
 
     `X` and `y` are the rows that the forest was fitted to, in the same order.
     """
-    rows = Rows(forest, X, y)
+    rows = Rows(forest, X, targets_of(final_model(forest), X, y))
     scores = []
-    for number, drawn in enumerate(bootstrap_samples(rows)):
-        is_out = np.ones(len(rows.labels), dtype=bool)
-        is_out[drawn] = False
-        out = np.flatnonzero(is_out)
-        scores.append(_scores(rows.trees[number], rows.leaves(number, out), rows.labels[out]))
-    return _mean(scores, forest)
+    for number, out in enumerate(out_of_bag(rows)):
+        scores.append(_scores(rows, number, out))
+    return _series(np.mean(scores, axis=0), forest)
 
 
-def _mean(scores: list[np.ndarray], model: Any) -> "pd.Series[float]":
-    return pd.DataFrame(scores, columns=names_of_features(model, None)).mean().rename("held_out")
+def _series(scores: np.ndarray, model: Any) -> "pd.Series[float]":
+    return pd.Series(scores, index=names_of_features(model, None), dtype=float, name="held_out")
 
 
-def _scores(tree: Any, leaves: np.ndarray, labels: np.ndarray) -> np.ndarray:
-    """One tree's score for each feature, from the leaf and the class of each held-out row."""
+def _scores(rows: Rows, number: int, chosen: np.ndarray | None = None) -> np.ndarray:
+    """One tree's score for each feature, on all the rows or on those `chosen`."""
+    tree, leaves = rows.trees[number], rows.leaves(number, chosen)
+    y = rows.y if chosen is None else rows.y[chosen]
+    n, impurity = (_gini if rows.has_classes else _variance)(tree, leaves, y)
+
     nodes = np.flatnonzero(tree.children_left != LEAF)
-    depths = tree.compute_node_depths()[nodes]
-    nodes = nodes[np.argsort(-depths)]  # deepest first
     left, right = tree.children_left[nodes], tree.children_right[nodes]
-
-    # Count each leaf's rows by class, then add children into parents a level at a time.
-    p = tree.value[:, 0]  # the training rows' class proportions
-    counts = np.bincount(leaves * p.shape[1] + labels, minlength=p.size).reshape(p.shape)
-    start = 0
-    for end in np.bincount(depths)[:0:-1].cumsum():
-        level = slice(start, end)
-        counts[nodes[level]] = counts.take(left[level], 0) + counts.take(right[level], 0)
-        start = end
-
-    # The chance that a training row and a held-out row from one node differ in class.
-    n = counts @ np.ones(p.shape[1])
-    impurity = 1 - np.einsum("ij,ij->i", p, counts) / np.maximum(n, 1)
     weighted = impurity * tree.weighted_n_node_samples / tree.weighted_n_node_samples[0]
     score = weighted[nodes] - weighted[left] - weighted[right]
     # A split that sends no held-out row one way cannot be judged. Guessing would bias the sum.
     score[(n[left] == 0) | (n[right] == 0)] = 0
     return np.bincount(tree.feature[nodes], weights=score, minlength=tree.n_features)
+
+
+def _gini(tree: Any, leaves: np.ndarray, y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Each node's held-out rows, and the chance that one differs in class from a training row."""
+    p = tree.value[:, 0]  # the training rows' class proportions
+    counts = np.bincount(leaves * p.shape[1] + y, minlength=p.size).reshape(p.shape)
+    _add_upwards(tree, counts)
+    n = counts @ np.ones(p.shape[1])
+    return n, 1 - np.einsum("ij,ij->i", p, counts) / np.maximum(n, 1)
+
+
+def _variance(tree: Any, leaves: np.ndarray, y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Each node's held-out rows, and its variance plus their squared error about its mean."""
+    centre = tree.value[0, 0, 0]  # measured from here, a large target loses no digits
+    mean, y = tree.value[:, 0, 0] - centre, y - centre
+    sums = np.column_stack([np.bincount(leaves, term, len(mean)) for term in (None, y, y * y)])
+    _add_upwards(tree, sums)
+    n, total, squares = sums.T
+    return n, tree.impurity + (squares - 2 * mean * total) / np.maximum(n, 1) + mean**2
+
+
+def _add_upwards(tree: Any, sums: np.ndarray) -> None:
+    """Given a row of `sums` for each leaf, add children into parents a level at a time."""
+    nodes = np.flatnonzero(tree.children_left != LEAF)
+    depths = tree.compute_node_depths()[nodes]
+    nodes = nodes[np.argsort(-depths)]  # deepest first
+    left, right = tree.children_left[nodes], tree.children_right[nodes]
+    start = 0
+    for end in np.bincount(depths)[:0:-1].cumsum():
+        level = slice(start, end)
+        sums[nodes[level]] = sums.take(left[level], 0) + sums.take(right[level], 0)
+        start = end

@@ -96,7 +96,8 @@ def test_out_of_bag_agrees_with_the_definition(case, kind, max_samples, rebalanc
 
 def test_on_the_training_rows_it_is_plain_importance_per_row(grow, titanic):
     expected = importance(grow(), normalize=False) / 891
-    assert_allclose(held_out_importance(grow(), *titanic), expected, atol=1e-12)
+    with pytest.warns(UserWarning, match="training rows"):
+        assert_allclose(held_out_importance(grow(), *titanic), expected, atol=1e-12)
 
 
 def test_titanic_with_the_row_number():
@@ -132,6 +133,7 @@ def forest(titanic):
     return RandomForestClassifier(30, random_state=0).fit(*titanic)
 
 
+@pytest.mark.filterwarnings("ignore:X seems to hold")
 @pytest.mark.parametrize("call", [held_out_importance, oob_importance])
 class TestBoth:
     def test_other_containers_give_the_same_scores(self, call, forest, titanic):
@@ -177,7 +179,8 @@ class TestBoth:
     @pytest.mark.parametrize(
         ("model", "message"),
         [
-            (ensemble.RandomForestRegressor(2), "regression"),
+            (ensemble.RandomForestRegressor(2, criterion="absolute_error"), "absolute_error"),
+            (ensemble.RandomForestRegressor(2, criterion="poisson"), "poisson"),
             (ensemble.GradientBoostingClassifier(n_estimators=2), "boosted"),
             (ensemble.AdaBoostClassifier(n_estimators=2), "boosted"),
             (RandomForestClassifier(2, monotonic_cst=[0, 0, 1]), "monotonic_cst"),

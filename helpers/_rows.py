@@ -1,0 +1,66 @@
+"""Check the rows and the targets on which a fitted model is to be scored."""
+
+import warnings
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy.sparse import issparse  # type: ignore[import-untyped, unused-ignore]
+from sklearn.calibration import CalibratedClassifierCV
+from sklearn.frozen import FrozenEstimator
+from sklearn.utils.validation import column_or_1d
+
+from helpers._models import refuse
+
+
+def targets_of(model: Any, X: Any, y: Any) -> np.ndarray:
+    """`y` as numbers, or for a classifier as positions in its `classes_`."""
+    if getattr(model, "n_outputs_", 1) > 1:
+        refuse(model, "has several targets")
+    values = column_or_1d(np.asarray(y, dtype=object))
+    if len(values) != np.shape(X)[0]:
+        raise ValueError(f"X has {np.shape(X)[0]} rows, but y has {len(values)} labels.")
+    is_indexed = isinstance(X, pd.DataFrame) and isinstance(y, pd.Series | pd.DataFrame)
+    if is_indexed and not X.index.equals(y.index) and set(X.index) == set(y.index):
+        warnings.warn(
+            "X and y have the same index in different orders, and rows are paired by position. "
+            "To pair them by index, pass y.loc[X.index].",
+            stacklevel=3,
+        )
+    if not hasattr(model, "classes_"):
+        numbers = pd.to_numeric(pd.Series(values), errors="coerce").to_numpy(dtype=float)
+        if not np.isfinite(numbers).all():
+            value = values[np.isfinite(numbers).argmin()]
+            raise ValueError(f"y holds {value!r}, but a regression model needs finite numbers.")
+        return numbers
+    classes = np.asarray(model.classes_).tolist()
+    position = {label: number for number, label in enumerate(classes)}
+    try:
+        return np.array([position[label] for label in values], dtype=int)
+    except KeyError as error:
+        raise ValueError(
+            f"y has the label {error}, which the model never saw. Its classes are {classes}."
+        ) from None
+
+
+def as_table(X: Any) -> pd.DataFrame:
+    """`X` as a DataFrame, which must have enough rows to make two groups of ten."""
+    if issparse(X):
+        raise TypeError("X is sparse, and shuffling needs whole columns. Pass X.toarray().")
+    if np.ndim(X) != 2 or len(X) < 20:
+        raise ValueError(f"X must be a table of at least 20 rows; its shape is {np.shape(X)}.")
+    return pd.DataFrame(X, columns=getattr(X, "columns", None))
+
+
+def is_ordered(values: "pd.Series[Any]") -> bool:
+    """Whether a column holds numbers or times, as opposed to labels."""
+    return values.infer_objects().dtype.kind in "biufmM"
+
+
+def probabilities_from(model: Any, X: Any, y: Any) -> Any:
+    """`model`, or for a classifier that gives no probabilities, one fitted on top of it."""
+    if not hasattr(model, "classes_") or hasattr(model, "predict_proba"):
+        return model
+    if not hasattr(model, "decision_function"):
+        raise TypeError(f"{type(model).__name__} gives no probabilities. Choose a scoring=.")
+    return CalibratedClassifierCV(FrozenEstimator(model), cv=2).fit(X, y)

@@ -1,0 +1,94 @@
+"""Tell a model's training rows from others, and find the rows that each bootstrap missed."""
+
+import warnings
+from collections.abc import Iterator
+
+import numpy as np
+from scipy import stats  # type: ignore[import-untyped, unused-ignore]
+
+from helpers._routing import Rows
+
+OTHER_ROWS = "use held_out_importance on rows that the forest was not fitted to."
+
+
+def out_of_bag(rows: Rows) -> Iterator[np.ndarray]:
+    """For each tree, the rows that it did not draw. `rows` must be the training rows."""
+    forest, n = rows.model, len(rows.y)
+    samples = getattr(forest, "bootstrap", False) and getattr(forest, "estimators_samples_", None)
+    if not samples:
+        raise ValueError(
+            f"This {type(forest).__name__} has no out-of-bag rows on record. Fit one of "
+            f"scikit-learn's forests with bootstrap=True, or {OTHER_ROWS}"
+        )
+    if forest.max_samples is None:
+        if n != len(samples[0]):
+            raise ValueError(
+                f"X has {n} rows, but the forest had {len(samples[0])}. Pass those, or {OTHER_ROWS}"
+            )
+    else:
+        # The row count is not public. It is too high if the draws all but surely would have
+        # reached further.
+        trained = max(drawn.max() for drawn in samples) + 1
+        if n < trained or (trained / n) ** sum(map(len, samples)) < 1e-9:
+            raise ValueError(
+                f"X has {n} rows, but the forest had about {trained}, not counting any last rows "
+                f"of zero weight. Pass the first {trained} training rows, or {OTHER_ROWS}"
+            )
+    # With warm_start, each tree may have been grown on different rows.
+    checked = range(len(samples)) if forest.warm_start else (0, -1)
+    if not all(_grew_on(rows, tree, samples[tree]) for tree in checked):
+        raise ValueError(
+            "X and y are not every tree's training rows in their original order. "
+            f"Pass those, or {OTHER_ROWS}"
+        )
+
+    times_out = np.zeros(n)
+    for drawn in samples:
+        is_out = np.bincount(drawn, minlength=n) == 0
+        times_out += is_out
+        yield np.flatnonzero(is_out)
+    for position, label in enumerate(np.asarray(getattr(forest, "classes_", [])).tolist()):
+        if (share := times_out[rows.y == position].mean() / len(samples)) < 0.05:
+            warnings.warn(
+                f"Rows of class {label!r} are out of bag only {share:.1%} of the time, so true "
+                'causes can score zero. Weight the classes with class_weight="balanced_subsample", '
+                f"which draws all rows alike, or {OTHER_ROWS}",
+                stacklevel=3,
+            )
+
+
+def holds_training_rows(rows: Rows) -> bool:
+    """Whether the first tree finds all its own rows again, and too well for it to be chance."""
+    tree, n = rows.trees[0], len(rows.y)
+    is_leaf = tree.children_left == tree.children_right
+    trained, found = tree.n_node_samples[is_leaf], _found(rows, 0, np.arange(n))[is_leaf]
+    if (found < trained).any():
+        return False
+    shares = trained / trained.sum()
+    if stats.poisson.logsf(trained - 1, n * shares).sum() < np.log(1e-6):
+        return True
+    # New rows may well fill a few large leaves, but seldom to the very row.
+    drawn = np.arange(n)
+    if getattr(rows.model, "bootstrap", False):
+        drawn = getattr(rows.model, "estimators_samples_", [drawn])[0]
+    is_rare = stats.multinomial.logpmf(trained, trained.sum(), shares) < np.log(1e-3)
+    return bool(is_rare and drawn.max() < n and _grew_on(rows, 0, drawn))
+
+
+def _grew_on(rows: Rows, number: int, drawn: np.ndarray) -> bool:
+    """Whether the rows `drawn` land in the leaves of a tree as its training rows did."""
+    tree, distinct = rows.trees[number], np.flatnonzero(np.bincount(drawn))
+    is_leaf = tree.children_left == tree.children_right
+    if not rows.has_classes and not np.isclose(rows.y[drawn].mean(), tree.value[0, 0, 0], 1e-9):
+        return False
+    return np.array_equal(_found(rows, number, distinct)[is_leaf], tree.n_node_samples[is_leaf])
+
+
+def _found(rows: Rows, number: int, chosen: np.ndarray) -> np.ndarray:
+    """How many `chosen` rows end in each node with a target that it could have been grown on."""
+    tree, leaves, y = rows.trees[number], rows.leaves(number, chosen), rows.y[chosen]
+    if rows.has_classes:
+        fits = tree.value[leaves, 0, y] > 0
+    else:
+        fits = (tree.n_node_samples[leaves] > 1) | np.isclose(tree.value[leaves, 0, 0], y)
+    return np.bincount(leaves[fits], minlength=tree.node_count)

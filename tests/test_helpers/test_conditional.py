@@ -1,0 +1,111 @@
+import numpy as np
+import pandas as pd
+import pytest
+from numpy.testing import assert_allclose
+from scipy import sparse
+from sklearn.compose import make_column_transformer
+from sklearn.ensemble import HistGradientBoostingClassifier, RandomForestRegressor
+from sklearn.inspection import permutation_importance
+from sklearn.linear_model import LinearRegression, LogisticRegression
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import OneHotEncoder
+from sklearn.svm import LinearSVC
+
+from helpers import conditional_importance
+from helpers.conditional import shuffle_within
+
+
+def echoes(seed=0, n=1200):
+    """A cause, a column that only echoes it, a weaker cause and noise."""
+    cause, blur, weak, noise, error = np.random.default_rng(seed).normal(size=(5, n))
+    X = pd.DataFrame({"cause": cause, "echo": cause + 0.5 * blur, "weak": weak, "noise": noise})
+    return X, pd.Series(cause + 0.4 * weak + 0.5 * error)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_stand_in_is_used_but_adds_nothing(seed):
+    X, y = echoes(seed)
+    model = RandomForestRegressor(20, max_features=1, min_samples_leaf=5, random_state=0)
+    rows = model.fit(X[:600], y[:600]), X[600:], y[600:]
+    plain = permutation_importance(*rows, scoring="neg_mean_squared_error", random_state=0)
+    adds = conditional_importance(*rows)
+    assert plain.importances_mean[1] > 0.1
+    assert adds[["echo", "noise"]].abs().max() < 0.03 < 0.08 < adds[["cause", "weak"]].min()
+
+
+def test_a_lone_column_is_shuffled_among_all_rows():
+    X, _ = echoes()
+    X, y = X[["cause"]], 3 * X["cause"]
+    score = conditional_importance(LinearRegression().fit(X, y), X, y, n_repeats=30)
+    assert score["cause"] == pytest.approx(2 * y.var(), rel=0.03)
+
+
+def test_rows_stay_in_their_group():
+    groups = np.random.default_rng(0).integers(5, size=100)
+    order = shuffle_within(groups, np.random.default_rng(1))
+    assert sorted(order) == list(range(100))
+    assert (groups[order] == groups).all()
+    assert (order != np.arange(100)).mean() > 0.8
+
+
+@pytest.mark.parametrize("cuts", [[0], [-1, 1]])
+def test_the_default_for_classes_is_the_brier_score(cuts):
+    X, y = echoes(n=200)
+    y = np.digitize(y, cuts)
+    model = LogisticRegression().fit(X, y)
+    default = conditional_importance(model, X, y)
+    assert_allclose(default, conditional_importance(model, X, y, "neg_brier_score"), atol=1e-12)
+    words = np.array(["a", "b", "c"])[y]
+    assert_allclose(conditional_importance(model.fit(X, words), X, words), default)
+
+
+def test_it_is_seeded_and_changes_nothing():
+    X, y = echoes(n=200)
+    X.index = y.index = [7] * 200
+    before, model = X.copy(), LinearRegression().fit(X, y)
+    scores = conditional_importance(model, X, y)
+    assert scores.equals(conditional_importance(model, X, y))
+    assert not scores.equals(conditional_importance(model, X, y, random_state=1))
+    assert X.equals(before)
+    plain = conditional_importance(model.fit(X.to_numpy(), y), X.to_numpy().tolist(), list(y))
+    assert list(plain.index) == ["x0", "x1", "x2", "x3"]
+    assert_allclose(plain, scores)
+
+
+@pytest.mark.filterwarnings("error")
+def test_text_dates_and_gaps_reach_the_model_as_they_were():
+    X, y = echoes(n=400)
+    X = X[["noise"]].assign(
+        side=np.where(X["cause"] > 0, "high", "low"),
+        grade=pd.cut(X["weak"], 3, labels=list("abc")),
+        gaps=X["noise"].shift().where(X["noise"] > 0),
+        day=pd.date_range("2020-01-01", periods=400),
+        name=[f"row {row}" for row in range(400)],
+    )
+    steps = make_column_transformer((OneHotEncoder(), ["side", "grade"]), ("passthrough", ["gaps"]))
+    model = make_pipeline(steps, HistGradientBoostingClassifier(max_iter=10)).fit(X, y > 0)
+    scores = conditional_importance(model, X, y > 0, n_repeats=1)
+    assert scores.idxmax() == "side"
+    assert (scores[["noise", "day", "name"]] == 0).all()
+
+
+def test_a_classifier_without_probabilities():
+    X, y = echoes(n=400)
+    scores = conditional_importance(LinearSVC().fit(X, y > 0), X, y > 0)
+    assert set(scores.nlargest(2).index) == {"cause", "weak"}
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        (lambda X, y: (X[:5], y[:5]), "at least 20 rows"),
+        (lambda X, y: (X, y[:30]), "40 rows, but y has 30"),
+        (lambda X, y: (X, y.where(y > 0)), "finite numbers"),
+        (lambda X, y: (sparse.csr_array(X), y), "toarray"),
+        (lambda X, y: (X, y, "wrong"), "scoring"),
+    ],
+)
+def test_bad_input(change, message):
+    X, y = echoes(n=40)
+    with pytest.raises((TypeError, ValueError), match=message):
+        conditional_importance(LinearRegression().fit(X, y), *change(X, y))
