@@ -62,3 +62,29 @@ def test_each_column_behind_is_one_thin_line():
 
 def test_other_names_do_not_take_a_features_colour():
     assert len(set(colours(["a", "b", "Fare", "c", "Sex", "d", "e", "f"]).values())) == 8
+
+
+@pytest.mark.parametrize(
+    ("values", "labels"),
+    [
+        ([4e-4, 1e-4], "a 0.00040, b 0.00010"),
+        ([0.5, -2e-5], "a 0.500, b -0.00002"),
+        ([0.5, 1e-17], "a 0.500, b 0.000"),
+        ([0.9001, 0.9004], "a 0.9001, b 0.9004"),
+    ],
+)
+def test_bar_labels_tell_the_values_apart(values, labels):
+    assert plot_bars(pd.Series(values, ["a", "b"]), "t").alt.endswith(f"{labels}.")
+
+
+def test_small_numbers_in_lines_and_dots():
+    table = pd.DataFrame({"a": [1e-5, 3e-5]}, [1e-4, 1e-3])
+    lines = plot_lines(table, "t", log_x=True)
+    assert "starts at 0.00001, peaks at 0.00003" in lines.alt and ">0.0001<" in lines.svg
+    assert "from 0.000010 to 0.000030" in plot_spread(table, "t").alt
+
+
+@pytest.mark.parametrize("plot", PLOTS.values(), ids=PLOTS)
+def test_tuples_as_names(plot):
+    table = TABLE.set_axis(pd.MultiIndex.from_tuples([("a", 1), ("a", 2)]), axis=1)
+    assert "('a', 2)" in plot(table).alt

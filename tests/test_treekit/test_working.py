@@ -1,5 +1,6 @@
+import numpy as np
 import pytest
-from sklearn.tree import DecisionTreeClassifier
+from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
 from helpers import importance, load_iris
 from treekit import show_working
@@ -41,3 +42,17 @@ def test_bad_arguments(grow):
         show_working(grow(2), "Age")
     with pytest.raises(ValueError, match="decimals"):
         show_working(grow(2), "Sex", -1)
+
+
+@pytest.mark.parametrize("decimals", [None, 3])
+def test_small_units_keep_their_digits(decimals):
+    model = DecisionTreeRegressor(max_depth=1).fit(np.arange(10)[:, None], np.arange(10) * 1e-5)
+    working = show_working(model, "x0", decimals)
+    assert working.text.startswith("#0: 10 × 0.000000000825 - (5 × 0.0000000002 + ")
+    assert working.text.endswith("= 0.00000000625")
+    assert working.total == pytest.approx(6.25e-9)
+
+
+def test_a_tuple_as_the_name(grow):
+    names = [("a", 1), ("a", 2), ("b", 1)]
+    assert show_working(grow(2), ("b", 1), 3, feature_names=names).text.endswith("= 10.196")

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
+from treekit.figures.digits import amount, side_by_side
 from treekit.figures.picture import Picture
 from treekit.figures.style import (
     BOOK_COLOURS,
@@ -19,7 +20,6 @@ from treekit.figures.style import (
     INK,
     colours,
     ems,
-    number,
     printable,
     wrap,
 )
@@ -46,15 +46,16 @@ def plot_bars(values: "pd.Series[float]", title: str, xlabel: str = "share") -> 
         raise TypeError(f"plot_bars takes a pandas Series, got {type(values).__name__}.")
     numbers = _numbers(values).iloc[:, 0]
     labels = [printable(name) for name in values.index]
+    texts = side_by_side(numbers)
     fills = [BOOK_COLOURS.get(name, GREY) for name in values.index]
     with _axes(title, 24 * len(values) + 8, left=_room(labels)) as ax:
         bars = ax.barh(range(len(values)), numbers, color=fills)
-        ax.bar_label(bars, [f"{value:z.3f}" for value in numbers], padding=3)
+        ax.bar_label(bars, texts, padding=3)
         ax.set_yticks(range(len(values)), labels)
         ax.margins(x=0.25)
         ax.invert_yaxis()
         ax.set_xlabel(printable(xlabel))
-        facts = [f"{label} {value:z.3f}" for label, value in zip(labels, numbers, strict=True)]
+        facts = [f"{label} {text}" for label, text in zip(labels, texts, strict=True)]
         return _picture(ax, f"{title}. Bars of {xlabel}: {', '.join(facts)}.")
 
 
@@ -96,7 +97,7 @@ def plot_lines(
             ax.plot(x, line, color=colour[name], marker=marker if len(x) <= 30 else "", ms=4)
         if log_x:
             ax.set_xscale("log")
-            ax.set_xticks(x, [number(value, 3) for value in x])
+            ax.set_xticks(x, [amount(value) for value in x])
             ax.minorticks_off()
         elif pd.api.types.is_integer_dtype(x):
             ax.locator_params(axis="x", integer=True, steps=[1, 2, 4, 5, 10])
@@ -105,8 +106,9 @@ def plot_lines(
         ax.grid(axis="y", alpha=0.3)
         _label_ends(ax, labels, table.iloc[-1].to_numpy())
         facts = [
-            f"{name} starts at {number(line.iloc[0], 3)}, peaks at {number(line.max(), 3)} "
-            f"and ends at {number(line.iloc[-1], 3)}"
+            "{} starts at {}, peaks at {} and ends at {}".format(
+                name, *map(_trimmed, side_by_side([line.iloc[0], line.max(), line.iloc[-1]]))
+            )
             for name, line in table.items()
         ]
         return _picture(ax, f"{title}. Lines of {ylabel} against {xlabel}: {'; '.join(facts)}.")
@@ -130,14 +132,17 @@ def plot_spread(
             ax.plot(values, row + fan, "o", color=colour, ms=3.5, mec=INK, mew=0.2, alpha=0.7)
         ax.set_yticks(range(len(labels)), labels)
         ax.set(xlabel=printable(xlabel), ylim=(len(labels) - 0.5, -0.9 if mark else -0.5))
-        facts = [f"{name} from {v.min():z.3f} to {v.max():z.3f}" for name, v in runs.items()]
+        facts = [
+            "{} from {} to {}".format(name, *side_by_side([values.min(), values.max()]))
+            for name, values in runs.items()
+        ]
         if mark:
             ax.axvline(mark[1], color=INK, linestyle="--", linewidth=1)
             on_right = mark[1] > np.mean(ax.get_xlim())
             side, gap = ("right", -4) if on_right else ("left", 4)
             label = printable(mark[0])
             ax.annotate(label, (mark[1], -0.55), (gap, 0), textcoords="offset points", ha=side)
-            facts.append(f"a line marks {mark[0]} at {mark[1]:z.3f}")
+            facts.append(f"a line marks {mark[0]} at {side_by_side([mark[1]])[0]}")
         return _picture(ax, f"{title}. Dots of {xlabel}, one per run: {'; '.join(facts)}.")
 
 
@@ -187,6 +192,10 @@ def _numbers(table: "pd.DataFrame | pd.Series[float]") -> pd.DataFrame:
     if numbers.empty or not np.isfinite(numbers.to_numpy()).all():
         raise ValueError("There is nothing to plot, or some values are missing or infinite.")
     return numbers
+
+
+def _trimmed(text: str) -> str:
+    return text.rstrip("0").rstrip(".")
 
 
 def _room(labels: list[str]) -> int:

@@ -9,9 +9,10 @@ from helpers._arguments import require_feature, require_whole_number
 from helpers._models import names_of_features, single_tree
 from helpers.splits import LEAF
 from treekit.figures.boxes import Box, paint
+from treekit.figures.labels import ValueNames, rescaled
 from treekit.figures.picture import PAGE_WIDTH, PHONE_WIDTH, Picture
 from treekit.figures.style import colours, printable, tint
-from treekit.figures.tree_text import TreeText, ValueNames
+from treekit.figures.tree_text import TreeText
 
 READABLE_DEPTH, READABLE_BOXES = 5, 31
 MOST_BOXES = 1000
@@ -30,19 +31,20 @@ def draw_tree(
 ) -> Picture:
     """A drawing of a fitted tree, with the SVG text as `.svg`.
 
-    `class_names` follow the order of `model.classes_`. `highlight` marks one feature's splits.
+    `class_names` follow the order of `model.classes_`, unless they are the classes themselves.
+    `highlight` marks one feature's splits.
     `value_names` puts words on coded values, as in `{"Sex": {0: "female", 1: "male"}}`.
     `show_missing` marks the side of each split that takes missing values.
 
     A tree too wide for the page grows to the right instead of down. One too large to read is cut
     at a depth that the figure states; `max_depth` chooses that depth.
     """
-    estimator = single_tree(model)
-    tree = estimator.tree_
+    tree = single_tree(model).tree_
     names = names_of_features(model, feature_names)
     if highlight is not None:
         require_feature(highlight, names)
-    text = TreeText(estimator, names, class_names, value_names or {}, show_missing)
+    words = {} if value_names is None else value_names
+    text = TreeText(model, names, class_names, words, show_missing)
     depths = tree.compute_node_depths() - 1
     last = _last_depth(depths, max_depth)
     boxes = {
@@ -50,6 +52,8 @@ def draw_tree(
         for node in np.flatnonzero(depths <= last)
     }
     notes = _notes(text, highlight, depths, last)
+    if rescaled(model)[tree.feature[tree.children_left != LEAF]].any():
+        notes.append("Cuts are in the units that the Pipeline's steps give to the tree.")
 
     title = printable(title or "")
     svg, width = paint(boxes, title, notes, PAGE_WIDTH)

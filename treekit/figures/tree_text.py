@@ -1,16 +1,19 @@
 """What the boxes of a drawn tree say."""
 
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
 
-from helpers._arguments import name_list, require_feature
+from helpers._models import single_tree
 from helpers.splits import LEAF
+from treekit.figures import digits
+from treekit.figures.labels import ValueNames as ValueNames
+from treekit.figures.labels import check_value_names as check_value_names
+from treekit.figures.labels import class_labels, fitting_value_names
 from treekit.figures.style import number, printable, wrap
 
-ValueNames = Mapping[Any, Mapping[Any, str]]
 CRITERIA = {
     "gini": "Gini",
     "entropy": "entropy",
@@ -19,22 +22,12 @@ CRITERIA = {
     "friedman_mse": "MSE",
     "absolute_error": "MAE",
 }
-LINE_EMS = 9
-
-
-def check_value_names(value_names: ValueNames, names: list[Any]) -> None:
-    """Refuse words for an unknown feature, or words that are not keyed by number."""
-    for feature, levels in value_names.items():
-        require_feature(feature, names)
-        if not isinstance(levels, Mapping) or any(isinstance(code, str) for code in levels):
-            raise TypeError(
-                f"value_names[{feature!r}] must map each number to its name, "
-                "as in {0: 'female', 1: 'male'}."
-            )
+LINE_EMS, TEST_EMS = 9, 7.8
+LARGE = 100_000  # from here on, decimals only make a box wider
 
 
 class TreeText:
-    """The wording of one fitted tree's nodes."""
+    """The wording of one fitted tree's nodes. `model` may be a Pipeline that ends in it."""
 
     def __init__(
         self,
@@ -44,19 +37,21 @@ class TreeText:
         value_names: ValueNames,
         show_missing: bool,
     ) -> None:
-        self.tree, self.names = model.tree_, names
-        self.value_names, self.show_missing = value_names, show_missing
+        self.value_names = fitting_value_names(value_names, model, names)
+        model = single_tree(model)
+        self.tree, self.names, self.show_missing = model.tree_, names, show_missing
         self.criterion = CRITERIA.get(str(model.criterion), "impurity")
-        check_value_names(value_names, names)
+        self.is_regression = not hasattr(model, "classes_")
+        self.impurities = digits.impurities(self.tree, self.is_regression)
 
         self.classes: list[str] = []
-        if hasattr(model, "classes_") and model.n_outputs_ == 1:
-            given = model.classes_ if class_names is None else class_names
-            self.classes = list(map(printable, name_list(given, model.n_classes_, "class_names")))
+        if not self.is_regression and model.n_outputs_ == 1:
+            self.classes = class_labels(class_names, model.classes_)
         elif class_names is not None:
             raise ValueError("class_names applies only to a classifier with one target.")
         # A monotonic constraint clips tree_.value, and the counts can no longer be recovered.
         self.has_counts = bool(self.classes) and model.monotonic_cst is None
+        self.has_mean = self.is_regression and model.n_outputs_ == 1 and model.monotonic_cst is None
 
         self.parent = {
             int(child): node
@@ -82,24 +77,27 @@ class TreeText:
         if 0 < len(levels) <= 4:
             lines = [f"{level} or" for level in levels[:-1]] + levels[-1:]
         else:
-            test = f"{'≤' if is_left else '>'} {self._threshold(parent)}"
-            one_line = wrap(f"{name} {test}", LINE_EMS)
+            test = f"{'≤' if is_left else '>'} {digits.threshold(threshold)}"
+            one_line = wrap(f"{name} {test}", TEST_EMS)
             lines = one_line if len(one_line) == 1 else [name, test]
         if self.show_missing and self.tree.missing_go_to_left[parent] == is_left:
             lines.append("or missing")
         return lines
 
     def body(self, node: int) -> list[str]:
-        """The node's size, class counts and impurity."""
-        n, impurity = self.tree.weighted_n_node_samples[node], self.tree.impurity[node]
-        size = f"n = {_amount(n)}"
+        """The node's size, class counts and impurity, and the mean of a numeric target."""
+        n, impurity = self.tree.weighted_n_node_samples[node], self.impurities[node]
+        size = f"n = {digits.amount(n)}"
         if self.has_counts:
-            counts = ":".join(_amount(n * p) for p in self.tree.value[node, 0])
+            counts = ":".join(digits.amount(n * p) for p in self.tree.value[node, 0])
             size += f" ({counts})"
-        # Three decimals would show a regression tree in small units as all zeros.
-        is_small = not self.classes and 0 < self.tree.impurity[0] < 0.1
-        shown = f"{impurity:z.3g}" if is_small else f"{impurity:z.3f}"
-        return [*wrap(size, 2 * LINE_EMS), f"{self.criterion} {shown}"]
+        # Three decimals would show a rare class, or a target in small units, as all zeros.
+        is_small = self.is_regression and 0 < self.impurities[0] < 0.1
+        form = ".3g" if is_small or 0 < impurity < 0.01 else ".0f" if impurity >= LARGE else ".3f"
+        lines = [*wrap(size, 2 * LINE_EMS), f"{self.criterion} {impurity:z{form}}"]
+        if self.has_mean and self.tree.children_left[node] != LEAF:
+            lines.append(f"{'median' if self.criterion == 'MAE' else 'mean'} {self._value(node)}")
+        return lines
 
     def prediction(self, node: int) -> str:
         """What a leaf predicts."""
@@ -107,7 +105,7 @@ class TreeText:
         if self.classes:
             tied = np.isclose(value[0], value.max(), rtol=1e-12).sum() > 1
             return f"→ {self.classes[value.argmax()]}" + (" (tie)" if tied else "")
-        return f"→ {_amount(value.item())}" if value.size == 1 else "leaf"
+        return f"→ {self._value(node)}" if value.size == 1 else "leaf"
 
     def _levels(self, node: int, column: int) -> list[str]:
         """The named values of a feature that can reach `node`."""
@@ -121,23 +119,10 @@ class TreeText:
             node = parent
         return [printable(levels[code]) for code in sorted(levels)]
 
-    def _threshold(self, node: int) -> str:
-        """The threshold, with enough digits to tell it from the cuts above it on that feature."""
-        cut, column, others = self.tree.threshold[node], self.tree.feature[node], []
-        while node != 0:
-            node = self.parent[node]
-            if self.tree.feature[node] == column:
-                others.append(self.tree.threshold[node])
-        decimals = _decimals(cut)
-        while decimals < 17 and number(cut, decimals) in [number(o, decimals) for o in others]:
-            decimals += 1
-        return number(cut, decimals)
-
-
-def _decimals(value: float) -> int:
-    """Three decimals, or as many as a small number needs to keep three digits."""
-    return 3 if value == 0 else max(3, 2 - math.floor(math.log10(abs(value))))
-
-
-def _amount(value: float) -> str:
-    return number(value, _decimals(value))
+    def _value(self, node: int) -> str:
+        """A node's prediction of a number, with enough digits to tell it from the others."""
+        value, spread = self.tree.value[node].item(), float(np.ptp(self.tree.value))
+        if abs(value) < digits.NOISE * spread:
+            return "0"
+        decimals = digits.decimals_for(spread, 3, 0 if abs(value) >= LARGE else 3)
+        return number(value, digits.decimals_for(value, 3, decimals))

@@ -5,9 +5,11 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
+
 from helpers._arguments import require_feature, require_whole_number
 from helpers._models import names_of_features, single_tree
-from helpers.splits import split_table
+from treekit.figures.digits import NOISE, amount, impurities
 from treekit.figures.style import number, printable
 
 # MathJax, KaTeX and LaTeX disagree about escapes inside \text{}, but agree on these outside it.
@@ -45,31 +47,36 @@ def show_working(
     """The sum that gives `feature` its importance, a line per split.
 
     `decimals=3` works from impurities rounded as a drawing shows them. Otherwise the arithmetic
-    is exact, and only its display is rounded.
+    is exact, and only its display is rounded. As in a drawing, a small number keeps its first
+    digits, unless `decimals` is under 3.
     """
     tree = single_tree(model)
     names = names_of_features(model, feature_names)
     require_feature(feature, names)
     require_whole_number(decimals, 0, "decimals")
-    table = split_table(tree, names)
-    shown = 6 if decimals is None else decimals
+    exact = impurities(tree.tree_, is_regression=not hasattr(tree, "classes_"))
+    is_small = not hasattr(tree, "classes_") and exact[0] < 0.1
+
+    def shown(value: float) -> str:
+        if decimals is None:
+            return amount(value, 4, at_least=6)
+        keeps_digits = decimals >= 3 and (is_small or abs(value) < 0.01)
+        return amount(value, 3, decimals) if keeps_digits else number(value, decimals)
 
     lines, total = [], 0.0
-    for split in table[table["feature"] == feature].to_dict("records"):
+    for node in np.flatnonzero(tree.tree_.feature == names.index(feature)):
         products, terms = [], []
-        for side in ("", "_left", "_right"):
-            n, impurity = split[f"n{side}"], split[f"impurity{side}"]
-            if decimals is not None:
-                impurity = round(impurity, decimals)
-            products.append(n * impurity)
-            terms.append(f"{number(n, 6)} × {number(impurity, shown)}")
+        for part in node, tree.tree_.children_left[node], tree.tree_.children_right[node]:
+            n, impurity = float(tree.tree_.weighted_n_node_samples[part]), float(exact[part])
+            products.append(n * (impurity if decimals is None else float(shown(impurity))))
+            terms.append(f"{amount(n, 4, at_least=6)} × {shown(impurity)}")
         decrease = products[0] - products[1] - products[2]
+        decrease = 0.0 if abs(decrease) < NOISE * products[0] else decrease
         total += decrease
-        sum_ = f"{terms[0]} - ({terms[1]} + {terms[2]})"
-        lines.append((f"#{split['node']}:", sum_, number(decrease, shown)))
+        lines.append((f"#{node}:", f"{terms[0]} - ({terms[1]} + {terms[2]})", shown(decrease)))
 
     label = f"importance of {printable(feature)}" + ("" if lines else " (no splits)")
-    result = number(total, shown)
+    result = shown(total)
     text = [f"{node} {sum_} = {value}" for node, sum_, value in lines] + [f"{label} = {result}"]
     # No macros here, not even a control space: MathJax refuses to expand one in a long formula.
     latex = [
