@@ -35,7 +35,7 @@ def test_boxes_speak_the_readers_language(grow):
     assert text[1] == ["female", "n = 314 (81:233)", "Gini 0.383", "#1 Pclass?"]
     assert text[2] == ["1st or", "2nd", "n = 170 (9:161)", "Gini 0.100", "→ survived"]
     assert text[3] == ["3rd", "n = 144 (72:72)", "Gini 0.500", "→ died (tie)"]
-    assert text[6][0] == "Fare > 26.26875"
+    assert text[6][:2] == ["Fare", "> 26.26875"]
 
 
 def test_value_names_respect_earlier_splits():
@@ -223,7 +223,7 @@ def test_value_names_are_not_put_on_rescaled_values(step):
     model = make_pipeline(step, DecisionTreeClassifier()).fit(SIZES, SIZES["size"] == 2)
     with pytest.warns(UserWarning, match=r"value_names\['size'\] was not used.*rescales"):
         picture = draw_tree(model, value_names=WORDS)
-    assert boxes(picture)[1][0].startswith("size ≤")
+    assert " ".join(boxes(picture)[1]).startswith("size ≤")
     assert "units that the Pipeline" in picture.alt
 
 
