@@ -30,16 +30,17 @@ def find_name(name: Any, names: list[Any], kind: str) -> Any:
 
 def listed(items: Iterable[Any], last: str = "and", limit: int = 8) -> str:
     """`items` for a sentence, as in "'a', 'b' and 'c'". A long list or item is cut short."""
-    words = [repr(item.item() if hasattr(item, "item") else item) for item in items]
+    every = list(items)
+    words = [repr(item.item() if hasattr(item, "item") else item) for item in every[:limit]]
     words = [word if len(word) <= 80 else f"{word[:77]}..." for word in words]
-    if len(words) > limit:
-        words[limit:] = [f"{len(words) - limit:,} more"]
+    if len(every) > limit:
+        words.append(f"{len(every) - limit:,} more")
     return f" {last} ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
 
 
 def case_twins(labels: Iterable[str]) -> list[str]:
-    """The labels that differ from another only in case, or in the width of their letters."""
+    """The labels that differ from another only in case, width of letters or a final full stop."""
     alike: dict[str, list[str]] = {}
     for label in dict.fromkeys(labels):
-        alike.setdefault(folded(label), []).append(label)
+        alike.setdefault(folded(label).removesuffix("."), []).append(label)
     return [label for group in alike.values() if len(group) > 1 for label in group]

@@ -2,9 +2,8 @@
 
 import csv
 import io
-import subprocess
-import sys
 import warnings
+from contextlib import nullcontext
 
 import numpy as np
 import pandas as pd
@@ -15,7 +14,7 @@ from pandas.testing import assert_frame_equal
 
 from helpers.datasets import TITANIC
 from treekit import read_table
-from treekit.tables import files, grid
+from treekit.tables import files
 
 pytestmark = pytest.mark.filterwarnings("error")
 
@@ -72,7 +71,8 @@ WAYS = {
 def test_titanic_reads_the_same_however_it_was_saved(read, way):
     expected = pd.read_csv(TITANIC)
     expected["Name"] = expected["Name"].str.strip()
-    assert_frame_equal(read(WAYS[way]()), expected)
+    with pytest.warns(UserWarning, match=f"encoding='{way}'") if way[:2] == "cp" else nullcontext():
+        assert_frame_equal(read(WAYS[way]()), expected)
 
 
 WORDS = st.text("abc ,;\t|\"'\né", min_size=1, max_size=8).map(lambda word: f"w{word}z")
@@ -96,10 +96,10 @@ KINDS = [
     title=st.sampled_from(["", "A title\n", "A title\n\n"]),
     gap=st.sampled_from(["", "?", "n/a", "#REF!"]),
 )
-@pytest.mark.filterwarnings("ignore:.*(sum of the rows|encoding is unclear)")
 def test_round_trip(
     tmp_path_factory, data, rows, kinds, separator, decimal, end, encoding, title, gap
 ):
+    warnings.filterwarnings("ignore", ".*(sum of the rows|Quotes join)")
     table = {"row": list(range(101, 101 + rows))}
     for letter, kind in zip("abcd", kinds, strict=False):
         table[f"field {letter}"] = data.draw(st.lists(kind, min_size=rows, max_size=rows))
@@ -114,12 +114,11 @@ def test_round_trip(
     csv.writer(text, delimiter=separator, lineterminator="\n").writerows(lines)
     file = tmp_path_factory.getbasetemp() / "round-trip.csv"
     file.write_bytes((title + text.getvalue()).replace("\n", end).encode(encoding))
-    assert values(read_table(file)) == table
+    # One accent in a tiny file is too little to go on, and the warning says to name the encoding.
+    assert values(read_table(file, encoding=encoding if encoding == "cp1252" else None)) == table
 
 
-@pytest.mark.parametrize("size", [1, 2, 3, 7])
-def test_cells_may_straddle_the_pieces_in_which_a_file_is_scanned(read, monkeypatch, size):
-    monkeypatch.setattr(grid, "CHUNK", size)
+def test_a_cell_may_hold_separators_quotes_and_line_ends(read):
     with pytest.warns(UserWarning, match="lacking on line 6"):
         table = read('a,b,c\n1,"x,\n""y""",2\n3,"",4\n5,z,6\n7,w\n')
     assert values(table) == {
@@ -129,16 +128,31 @@ def test_cells_may_straddle_the_pieces_in_which_a_file_is_scanned(read, monkeypa
     }
 
 
-@pytest.mark.parametrize(
-    ("encoding", "name"),
-    [("cp932", name) for name in ["山田太郎", "髙橋", "林", "﨑", "ﾔﾏﾀﾞ ﾀﾛｳ", "A組", "鈴木 一郎"]]
-    + [("cp1252", name) for name in ["José", "Müller", "MÜLLER", "Åsa", "Renée", "O’Brien"]]
-    + [("cp1252", name) for name in ["Größe", "Conceição", "20 °C", "Émile", "5 µg or €"]],
-)
-def test_one_name_is_enough_to_tell_the_encoding(read, encoding, name):
-    table = read(f"id,name\n1,{name}\n2,Bob\n".encode(encoding))
-    assert table["name"][0] == name
-    assert encoding in table.attrs["notes"][0]
+NAMES = {
+    "cp932": ["山田太郎", "髙橋", "林", "﨑", "ﾔﾏﾀﾞ ﾀﾛｳ", "A組", "鈴木 一郎"],
+    "cp1252": ["José", "Müller", "MÜLLER", "Åsa", "Renée", "O’Brien", "Größe", "Conceição"]
+    + ["20 °C", "Émile", "5 µg or €"],
+}
+EACH_NAME = [(encoding, name) for encoding, names in NAMES.items() for name in names]
+
+
+@pytest.mark.parametrize("encoding", NAMES)
+def test_an_ordinary_windows_file_is_read_with_a_warning_that_names_its_encoding(read, encoding):
+    content = "id,name\n" + "".join(f"{n},{name}\n" for n, name in enumerate(NAMES[encoding]))
+    with pytest.warns(UserWarning, match=f"taken to be {encoding}.*encoding='{encoding}'") as said:
+        table = read(content.replace("MÜLLER", "MÖLLER").encode(encoding))
+    assert table["name"].tolist() == [name.replace("Ü", "Ö") for name in NAMES[encoding]]
+    assert NAMES[encoding][0] in str(said[0].message)
+
+
+@pytest.mark.parametrize(("encoding", "name"), EACH_NAME)
+def test_one_name_is_never_misread_in_silence(read, encoding, name):
+    content = f"id,name\n1,{name}\n2,Bob\n"
+    with pytest.warns(UserWarning, match="encoding="):
+        read(content.encode(encoding))
+    assert read(content.encode(encoding), encoding=encoding)["name"][0] == name
+    for unicode in "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-32":
+        assert read(content.encode(unicode))["name"][0] == name
 
 
 @pytest.mark.parametrize(
@@ -147,7 +161,7 @@ def test_one_name_is_enough_to_tell_the_encoding(read, encoding, name):
 )
 def test_another_encoding_is_reported_and_can_be_named(read, encoding, name):
     content = f"id,name\n1,{name}\n2,Bob\n".encode(encoding)
-    with pytest.warns(UserWarning, match="encoding is unclear"):
+    with pytest.warns(UserWarning, match="another encoding if it is garbled"):
         read(content)
     assert read(content, encoding=encoding)["name"][0] == name
 
@@ -232,7 +246,7 @@ def test_a_row_that_is_not_data_is_left_out_with_a_warning(read, content, messag
         (CLEAN.replace(",12", ""), "lacking on line 4", "fare", [7.25, 8.5, None, 30]),
         (CLEAN + "10,,57.75\n", "Line 6 holds the sum", "id", [1, 2, 3, 4, 10]),
         (CLEAN.replace("Cy", "Subtotal"), "'Subtotal' on line 4", "id", [1, 2, 3, 4]),
-        (CLEAN.replace("Cy", "ANN"), "'name'.*in case: 'Ann' and 'ANN'", "id", [1, 2, 3, 4]),
+        (CLEAN.replace("Cy", "ANN"), "'name'.*in case.*'Ann' and 'ANN'", "id", [1, 2, 3, 4]),
         (CLEAN.partition("\n")[2], "Line 1 looks like data", "column 1", [1, 2, 3, 4]),
         (CLEAN.replace("name", "id"), "two columns are named 'id'", "id (2)", VALUES["name"]),
         (CLEAN.replace("name", ""), "no name", "column 2", VALUES["name"]),
@@ -241,6 +255,19 @@ def test_a_row_that_is_not_data_is_left_out_with_a_warning(read, content, messag
         ("By,me\nOn,Monday\n\na,b\n1,2\n3,4\n5,6\n", "line 4 for the header", "a", [1, 3, 5]),
         ("a,b,c\nx,none given,none given\ny,1,2\nz,3,4\n", "on line 2", "a", ["x", "y", "z"]),
         ("id\ns1\ns2,Bob\nt\n", "several cells on line 3", "id", ["s1", "s2,Bob", "t"]),
+        (column(">50K", ">50K.", "<=50K"), "full stop.*line", "x", [">50K", ">50K.", "<=50K"]),
+        (column(5, "▲7", "△1.5"), "'▲7' on line 3.*negative", "x", [5, -7, -1.5]),
+        (column("01.10", "15.10"), "'01.10' on line 2.*text=", "x", [1.1, 15.1]),
+        (column("4.1E+17", 10**17 + 1), "every digit", "x", ["4.1E+17", str(10**17 + 1)]),
+        (column("2024-13-01", "2024-01-13", "2024-01-13"), "13-01' on line 2", "key", ["k"] * 3),
+        ('a,b\n"x,1\ny,2\nz",3\nw,4\n', "Quotes join lines 2 to 4", "b", [3, 4]),
+        ("a,b\nx,y\nz,w\na,b\nu,v\n", "repeat of .*line 4|be data", "a", ["x", "z", "u"]),
+        (("\ufeff" + CLEAN) * 2, "repeat of the header.*line 6", "id", [1, 2, 3, 4] * 2),
+        ("a,b\nkg,m\nmean,top\n" + "1,2\n" * 6, "second header.*lines 2 and 3", "a", [1] * 6),
+        ("Q1,Q2\nWhy?,How?\n" + "x,y\n" * 12, "Line 2 was kept", "Q1", ["Why?"] + ["x"] * 12),
+        ("a,b,c\n\nx,2020,2021\n" + "y,1,2\n" * 12, "header_line=3", "b", [2020] + [1] * 12),
+        ("Who,Rate,,,,\n,a,b,c,d,e\n" + "1,2,3,4,5,6\n" * 3, "header_line=1", "e", [6] * 3),
+        ("a\tb\n" + "1   2\t3\n" * 3, "aligned with runs of spaces, as on line 2", "b", [3] * 3),
         ("a b\n1 2\n3 4\n", "one column", "a b", ["1 2", "3 4"]),
         (column(0, 1, "3+", 2, "3+"), "stays text", "x", ["0", "1", "3+", "2", "3+"]),
         (column("2024-02-28", "2024-02-30", "2024-02-28"), "02-30' on line 3", "key", ["k"] * 3),
@@ -286,6 +313,8 @@ def test_each_guess_can_be_overridden(read, content, options, expected):
         ("A list\na,b\n\nx,y\nz,w\n", {"a": ["x", "z"], "b": ["y", "w"]}),
         ("# saved, today\na,b\n1,2\n3,4\n", {"a": [1, 3], "b": [2, 4]}),
         (",a\n0,x\n1,y\n", {"column 1": [0, 1], "a": ["x", "y"]}),
+        ("BMI,MZ\n1,2\n", {"BMI": [1], "MZ": [2]}),
+        ("a,b\n" + "7" * 200_000 + ",1\n5,2\n", {"a": ["7" * 200_000, "5"], "b": [1, 2]}),
         ("a,b\n1,2,\n3,4,\n", {"a": [1, 3], "b": [2, 4]}),
         ("a, m;b, m\n1,5;2,5\n3,5;4,5\n", {"a, m": [1.5, 3.5], "b, m": [2.5, 4.5]}),
         ("a,b\n" + "x" * 200_000 + ",1\n", {"a": ["x" * 200_000], "b": [1]}),
@@ -328,6 +357,9 @@ def test_text_stays_as_written_under_the_required_header(read, title, rest):
         ('[{"a": 1, "b": 2},\n{"a": 3, "b": 4}]', {}, "JSON"),
         (CLEAN.replace("8.5", "8,5"), {}, r"line 3: 4 cells.*skip_lines=\[3\]"),
         (CLEAN.replace("7.25", "7,25"), {}, "line 2: 4 cells"),
+        (CLEAN.replace("id,", ""), {"header_line": 1}, "line 2: 3 cells.*row name"),
+        (b"%PDF-1.4\n1 0 obj\n", {}, "is a PDF"),
+        (b"\x1f\x8b\x08\x08table", {}, "compressed"),
         (CLEAN.replace("Ann", '"A\nn"').replace("8.5", "8,5"), {}, "line 4: 4 cells"),
         (CLEAN.replace("Bob", '"Bob'), {}, "line 3: .*quotes"),
         (CLEAN.replace("Bob", '"Bob').replace("Di", '"Di"'), {}, "line 3: .*quotes"),
@@ -371,34 +403,12 @@ def test_what_is_not_a_file(tmp_path):
         read_table(pd.DataFrame())
 
 
-def test_importing_helpers_loads_no_reader_or_display_library():
-    heavy = "{'openpyxl', 'charset_normalizer', 'jinja2', 'matplotlib', 'IPython'}"
-    code = (
-        "import sys, pandas, sklearn.ensemble; before = set(sys.modules); import helpers; "
-        f"print(sorted({heavy} & (set(sys.modules) - before)))"
-    )
-    assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "[]"
-
-
 @pytest.mark.parametrize(
-    "cells",
-    [
-        ["1", "2", "3.5", "4"],
-        ["1", "2", "", "?"],
-        ["1", "2", "3", "many"],
-        ["1", "2", "3", "007"],
-        ["1", "2", "3", str(2**63 + 1)],
-        ["true", "false", "", ""],
-        ["2024-01-02", "2024-01-03 10:00:00.5", "", ""],
-        ['"a\nb"', "c", "", '"d;e"'],
-    ],
+    ("last", "expected"),
+    [("3.5", 3.5), ("?", None), ("007", "007"), (2**63 + 1, str(2**63 + 1)), ('"a\nb"', None)],
 )
-def test_a_file_parsed_in_pieces_reads_as_it_does_whole(read, monkeypatch, cells):
-    warnings.simplefilter("ignore", UserWarning)  # they are compared in attrs
-    whole = read(column(*cells))
-    monkeypatch.setattr(grid, "LARGE", 0)
-    for threads in 2, 4:
-        monkeypatch.setattr(grid, "THREADS", threads)
-        pieces = read(column(*cells))
-        assert_frame_equal(pieces, whole)
-        assert pieces.attrs == whole.attrs
+def test_a_cell_that_the_sample_misses_is_read_as_in_a_short_file(read, last, expected):
+    warnings.filterwarnings("ignore", ".*holds numbers")
+    short, long = (read(column(*[1, 2] * rows, last, 1)) for rows in (2, 3000))
+    assert values(short)["x"][-2] == expected
+    assert_frame_equal(long.tail(6).reset_index(drop=True), short)

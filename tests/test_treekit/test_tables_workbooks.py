@@ -101,6 +101,10 @@ def test_a_wrongly_recorded_size_loses_nothing(save):
     assert read_table(file).shape == (3, 2)
 
 
+def test_an_empty_cell_in_the_sheets_last_column_is_not_a_column(save):
+    assert read_table(save(ROWS, formats={"XFD2": "0.0", "XFD3": "0.0"})).shape == (3, 2)
+
+
 def test_refusals(save, monkeypatch):
     with pytest.raises(ValueError, match="no rows"):
         read_table(save([]))

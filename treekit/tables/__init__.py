@@ -1,7 +1,4 @@
-"""Read a table as people really save it. `reader.py` shows the steps in order.
-
-Code outside this folder imports only the names below.
-"""
+"""Read a table as people really save it. `reader.py` shows the steps in order."""
 
 from treekit.tables.reader import read_table
 from treekit.tables.titanic import read_titanic

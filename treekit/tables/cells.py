@@ -29,11 +29,7 @@ class Cells:
 
     def __init__(self, column: pd.Series, log: Log) -> None:
         self.name, self.lines, self.log = column.name, column.index, log
-        some = column.iloc[:: len(column) // 20_000 + 1]
-        if len(column) > 20_000 and some.nunique() > 0.95 * len(some):  # too few repeats to gain
-            self.codes, texts = np.arange(len(column)), column.to_numpy()
-        else:
-            self.codes, texts = pd.factorize(column.to_numpy())
+        self.codes, texts = pd.factorize(column.to_numpy())
         stripped = np.fromiter(map(str.strip, texts), object, len(texts))
         self.texts = pd.Series(stripped, dtype=object, copy=False)
 
@@ -41,6 +37,9 @@ class Cells:
         """From a value for each of some texts to a value for each row."""
         by_code = values.reindex(self.texts.index).array
         return pd.Series(by_code.take(self.codes), index=self.lines, name=self.name, copy=False)
+
+    def as_written(self) -> pd.Series:
+        return self.expand(self.texts.infer_objects())
 
     def lines_with(self, texts: pd.Series) -> list[int]:
         return list(self.lines[np.isin(self.codes, texts.index)].tolist())

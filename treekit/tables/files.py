@@ -1,31 +1,25 @@
 """Open a file within the limits, and turn its bytes into text."""
 
-import codecs
 import re
+from contextlib import suppress
 from pathlib import Path
+
+import puremagic
+from charset_normalizer import from_bytes
 
 from treekit.tables.log import Log
 
 MAX_BYTES, MAX_COLUMNS, MAX_CELLS = 200 * 2**20, 2000, 200_000_000
 RESAVE = "Save the table as CSV or .xlsx."
+# Only these of puremagic's answers count. It would take a header such as "BMI,age" for a picture.
 OTHER_FORMATS = {
-    b"\xd0\xcf\x11\xe0": "is an old .xls workbook, or has a password",
-    b"\x1f\x8b": "is compressed",
-    b"PAR1": "is a Parquet file",
-    b"%PDF": "is a PDF",
+    "application/msword": "is an old .xls workbook, or has a password",
+    "application/x-ole-storage": "is an old .xls workbook, or has a password",
+    "application/x-gzip": "is compressed",
+    "application/pdf": "is a PDF",
 }
-MARKS = {
-    codecs.BOM_UTF8: "utf-8-sig",
-    codecs.BOM_UTF32_LE: "utf-32",
-    codecs.BOM_UTF32_BE: "utf-32",
-    codecs.BOM_UTF16_LE: "utf-16",
-    codecs.BOM_UTF16_BE: "utf-16",
-}
-# What Western text seldom holds: a long run without ASCII, UTF-8 read a byte at a time, or a
-# symbol inside a word.
-NOT_WESTERN = re.compile(r"[^\0-\x7f]{4}|[ÃÂ][\xa0-\xbf]|[a-z][ŽŠŸƒ†‡ˆ‰]|[£¥¦¨¯³¸¹¼½¾][a-z]{2}")
-# Full-width characters, or half-width kana, which never come singly.
-JAPANESE = r"[\xa1-\u9fff\uf900-\uff60\uffe0-\uffe5]+|[\uff65-\uff9f]{2,}"
+# Each further candidate makes the guess worse for small files in these.
+ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp932", "cp1252"]
 
 
 def content_of(file: Path) -> bytes:
@@ -42,9 +36,9 @@ def content_of(file: Path) -> bytes:
             f"{file.name} cannot be opened ({error.strerror}). Close any program that is using "
             "it, and check that you may read it."
         ) from error
-    for start, problem in OTHER_FORMATS.items():
-        if content.startswith(start):
-            raise ValueError(f"{file.name} {problem}. {RESAVE}")
+    with suppress(puremagic.PureError):  # it knows no such format
+        if kind := OTHER_FORMATS.get(puremagic.from_string(content or b" ", mime=True)):
+            raise ValueError(f"{file.name} {kind}. {RESAVE}")
     return content
 
 
@@ -65,99 +59,39 @@ def require_shape(rows: int, columns: int, log: Log) -> None:
         )
 
 
-def as_utf8(content: bytes, encoding: str | None, log: Log) -> bytes:
-    """The file's text in UTF-8, with every line ending in one line feed."""
+def text_of(content: bytes, encoding: str | None, log: Log) -> str:
+    """The file's text, with every line ending in one line feed."""
     chosen = encoding or _guess_encoding(content, log)
     try:
-        if chosen != "utf-8" or encoding:  # a guess of UTF-8 has been checked
-            content = content.decode(chosen).encode()
+        text = content.decode(chosen)
     except LookupError as error:
         raise ValueError(f"Unknown encoding {chosen!r}. Try 'utf-8' or 'cp932'.") from error
     except UnicodeError as error:
         line = content.count(b"\n", 0, getattr(error, "start", 0)) + 1
         problem = f"this is not {chosen} text. Pass another encoding, or save it as 'CSV UTF-8'."
         raise log.error(line, problem) from error
-    content = content.removeprefix(codecs.BOM_UTF8).removesuffix(b"\x1a")
-    if b"\0" in content or _is_binary(content):
+    if "\0" in text:
         raise ValueError(f"{log.file} is a binary file, not a table of text. {RESAVE}")
-    if re.match(rb'\s*(\[\s*)?\{\s*"|\s*<(\?xml|!doctype|html|table)', content, re.IGNORECASE):
+    # Files that were joined together have a byte order mark each.
+    text = text.replace("\ufeff", "").removesuffix("\x1a")
+    if re.match(r'\s*(\[\s*)?\{\s*"|\s*<(\?xml|!doctype|html|table)', text, re.IGNORECASE):
         raise ValueError(f"{log.file} is JSON, XML or a web page. {RESAVE}")
-    if b"\r" in content:
-        bare = content.replace(b"\r", b"")  # much quicker, where it comes to the same
-        is_windows = len(content) - len(bare) == content.count(b"\r\n")
-        content = bare if is_windows else content.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
-    return content if content.endswith(b"\n") else content + b"\n"
-
-
-def _is_binary(content: bytes) -> bool:
-    start = content[:4096]
-    return len(re.findall(rb"[\0-\x08\x0e-\x1b]", start)) > len(start) / 50
+    if not encoding and not chosen.startswith("utf"):
+        at = next(re.finditer(r"[^\0-\x7f]|$", text)).start()
+        example = text[max(at - 8, text.rfind("\n", 0, at) + 1) : at + 12].split("\n")[0].strip()
+        log.doubt(
+            f"The encoding was taken to be {chosen}, which gives text such as {example!r}. Pass "
+            f"encoding={chosen!r} if that is right, and another encoding if it is garbled."
+        )
+    return text.replace("\r\n", "\n").replace("\r", "\n").removesuffix("\n") + "\n"
 
 
 def _guess_encoding(content: bytes, log: Log) -> str:
-    for mark, encoding in MARKS.items():
-        if content.startswith(mark):
-            log.note(f"The encoding is {encoding}, as the file's first bytes declare.")
-            return encoding
-    if b"\0" in content[:4096]:  # ASCII in UTF-16 has a zero in every other byte
-        even, odd = content[:4096:2].count(0), content[1:4096:2].count(0)
-        if b"\0\0\0" not in content[:4096] and max(even, odd) > 10 * min(even, odd) + 3:
-            encoding = "utf-16-be" if even > odd else "utf-16-le"
-            log.note(f"The encoding was taken to be {encoding}.")
-            return encoding
-    if content.isascii() or _decoded(content, "utf-8") or _is_binary(content):
-        return "utf-8"  # a binary file is refused next
-
-    # A detector needs more than a few names to go on, so the two usual cases are tried first.
-    japanese = _decoded(content, "cp932")
-    if japanese and _is_japanese(_telling_part(japanese)):
-        if _decoded(content, "euc_jp"):  # its kanji are also valid as half-width kana
-            log.doubt("The encoding is unclear. If cp932 garbles it, pass encoding='euc_jp'.")
-        else:
-            log.note("The encoding was taken to be cp932 (Japanese Windows).")
-        return "cp932"
-    western = _decoded(content, "cp1252")
-    if western and not NOT_WESTERN.search(_telling_part(western)):
-        log.note("The encoding was taken to be cp1252 (Western Windows).")
-        return "cp1252"
-
-    from charset_normalizer import from_bytes
-
-    match = from_bytes(content).best()
-    if match is None and not western:
+    matches = from_bytes(content, cp_isolation=ENCODINGS, threshold=1, preemptive_behaviour=False)
+    if not matches:
         raise ValueError(
             f"{log.file} is binary, or in an unknown encoding. Pass encoding=, or save it as "
             "'CSV UTF-8'."
         )
-    encoding = match.encoding if match else "cp1252"
-    example = _telling_part(_decoded(content, encoding))[:30].split("\n")[0]
-    log.doubt(
-        f"The encoding is unclear. As {encoding}, the file has text such as {example!r}. "
-        "If that is garbled, pass encoding=."
-    )
-    return encoding
-
-
-def _decoded(content: bytes, encoding: str) -> str:
-    try:
-        return content.decode(encoding)
-    except UnicodeDecodeError:
-        return ""
-
-
-def _telling_part(text: str) -> str:
-    """The text around the first character that is not ASCII, and a good deal after it."""
-    first = re.search(r"[^\0-\x7f]", text)
-    start = first.start() if first else 0
-    line_start = text.rfind("\n", 0, start) + 1
-    return text[max(line_start, start - 10) : start + 100_000]
-
-
-def _is_japanese(text: str) -> bool:
-    """Western text read as Japanese has a stray character inside each accented word."""
-    runs = re.findall(r"([a-z]?)([^\0-\x7f]+)(?=([a-z]?))", text)
-    votes = [
-        bool(re.fullmatch(JAPANESE, run)) and (len(run) > 2 or not (before or after))
-        for before, run, after in runs
-    ]
-    return 2 * sum(votes) >= len(votes)
+    # They come best first, but text is hardly ever valid UTF-8 by chance.
+    return min(matches, key=lambda match: match.encoding != "utf_8" or 0 in content).encoding

@@ -1,86 +1,67 @@
 """Guess the separator and the header from the first lines of a file."""
 
-import csv
 import io
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
-from contextlib import suppress
-from itertools import islice
+from collections.abc import Sequence
 
 from treekit._names import folded, listed
+from treekit.tables.grid import split
 from treekit.tables.log import Log
-from treekit.tables.spellings import is_missing, is_value
+from treekit.tables.options import Options
+from treekit.tables.spellings import are_years, is_missing, is_value
 
 SEPARATORS = {"\t": "tabs", ";": "semicolons", ",": "commas", "|": "bars"}  # a tie goes left
 NO_SEPARATOR = "\x1f"  # for a file of one column
-HEAD_ROWS, HEAD_BYTES = 300, 1_000_000
+HEAD_ROWS, HEAD_LETTERS = 300, 1_000_000
 
 Rows = dict[int, list[str]]  # by line number
 
 
-class MissingColumnError(ValueError):
-    """A required column, `name`, is not in `header`."""
-
-    name: str
-    header: list[str]
-
-
-def head_of(data: bytes, separator: str, log: Log) -> Rows:
+def head_of(text: str, separator: str, log: Log) -> Rows:
     """The first rows that are not blank."""
-    text = data[: data.find(b"\n", HEAD_BYTES) + 1 or None].decode()
-    reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=separator != " ")
-
-    def numbered() -> Iterator[tuple[int, list[str]]]:
-        line = 1
-        with suppress(csv.Error):  # an enormous cell; the rows before it will do
-            for row in reader:
-                if any(cells := [cell.strip() for cell in row]):
-                    yield line, cells
-                line = reader.line_num + 1 if log.unit == "line" else line + 1
-
-    return dict(islice(numbered(), HEAD_ROWS))
+    reader = split(io.StringIO(text[: text.find("\n", HEAD_LETTERS) + 1 or None]), separator)
+    head, line = {}, 1
+    for row in reader:
+        if any(cells := [cell.strip() for cell in row]):
+            head[line] = cells
+        if len(head) == HEAD_ROWS:
+            break
+        line = reader.line_num + 1 if log.unit == "line" else line + 1
+    return head
 
 
-def guess_separator(data: bytes, required: Sequence[str], start: int, log: Log) -> str:
-    """The separator that gives the most rows of one width, from line `start` on."""
-    scores = {}
+def guess_separator(text: str, options: Options, log: Log) -> str:
+    """The separator that gives the most rows of one width, from the header on."""
+    heads, scores, start = {}, {}, options.header_line or 1
     for separator in [*SEPARATORS, NO_SEPARATOR]:
-        head = {n: row for n, row in head_of(data, separator, log).items() if n >= start}
-        named = _line_naming(required, head)
-        rows = [row for n, row in head.items() if n >= (named or 0)]
+        head = {n: row for n, row in head_of(text, separator, log).items() if n >= start}
+        named = _line_naming(options.required, head)
+        heads[separator] = rows = {n: row for n, row in head.items() if n >= (named or 0)}
         score = 0 if separator == NO_SEPARATOR else _evenness(rows, separator, bool(named))
         scores[separator] = bool(named), score
-    best = max(scores, key=lambda separator: scores[separator])
-    if best != NO_SEPARATOR:
+    if (best := max(scores, key=lambda separator: scores[separator])) != NO_SEPARATOR:
         log.note(f"Cells were taken to be separated by {SEPARATORS[best]}.")
         return best
     advice = "The table was read as one column. If it has more, pass separator=."
-    texts, first = [row[0] for row in head.values()], named or min(head, default=0)
-    is_spaced = len({len(text.split()) for text in texts}) == 1 and any(
-        is_value(word) for text in texts for word in text.split()[1:]
-    )
-    divided = {
-        line
-        for separator in SEPARATORS
-        for line, row in head_of(data, separator, log).items()
-        if line >= first and extent(row) > 1 and line in head and not is_value(head[line][0])
-    }
+    is_spaced = 2 * sum(any(map(is_value, row[0].split()[1:])) for row in rows.values()) > len(rows)
+    words = [line for line, row in rows.items() if not is_value(row[0])]
+    divided = [n for n in words if any(extent(head.get(n, [])) > 1 for head in heads.values())]
     if divided:
-        log.doubt(f"There seem to be several cells on {log.at(sorted(divided))}. {advice}")
+        log.doubt(f"There seem to be several cells on {log.at(divided)}. {advice}")
     else:
-        (log.doubt if is_spaced and not required else log.note)(advice)
+        (log.doubt if is_spaced and not options.required else log.note)(advice)
     return best
 
 
-def _evenness(rows: list[list[str]], separator: str, starts_with_header: bool) -> float:
+def _evenness(rows: Rows, separator: str, starts_with_header: bool) -> float:
     """Above zero if these rows are better read as a table than as one column."""
-    widths = [len(row) for row in rows]
+    widths = [len(row) for row in rows.values()]
     wide = Counter(width for width in widths if width > 1)
     if not wide or (widths[0] == 1 if starts_with_header else wide.total() == 1 < len(rows)):
         return -1
     # Under a header of one name, 7,25 is one number.
-    under = [separator.join(row) for row in rows[1:]]
+    under = [separator.join(row) for row in rows.values()][1:]
     if widths[0] == 1 and all(re.fullmatch(r"-?\d+(,\d+)?", line) for line in under):
         return -1
     table = widths[widths.index(wide.most_common(1)[0][0]) :]
@@ -129,6 +110,17 @@ def guess_header(head: Rows, required: Sequence[str], log: Log) -> tuple[int, bo
     return start, _is_header(start, head[start], below, log)
 
 
+def report_above(head: Rows, start: int, is_guess: bool, log: Log) -> None:
+    """Say what was left out above the table. A row as wide as the table may belong to it."""
+    if above := [line for line in head if line < start]:
+        left = f"The table starts on {log.at([start])}. The text on {log.at(above)} was left out."
+        row = head.get(start - 1, [])
+        if is_guess and _filled(row) > 1 and len(row) >= len(head[start]) and row[0][:1] != "#":
+            log.doubt(f"{left} If {log.at([start - 1])} is a header, pass header_line={start - 1}.")
+        else:
+            log.note(left)
+
+
 def _are_values(row: list[str], columns: list[int]) -> list[bool]:
     return [is_value(row[c]) for c in columns if c < len(row) and not is_missing(row[c])]
 
@@ -137,9 +129,7 @@ def _is_header(line: int, names: list[str], below: list[list[str]], log: Log) ->
     where = log.at([line]).capitalize()
     cells = [names[c] for c in value_columns(below) if c < len(names) and not is_missing(names[c])]
     if cells and 2 * sum(map(is_value, cells)) > len(cells):
-        counted = [int(cell) for cell in cells if cell.isdecimal()]
-        is_years = len(counted) > 1 and all(1800 < year < 2200 for year in counted)
-        if not (is_years and counted == sorted(set(counted)) or counted[:3] == [0, 1, 2]):
+        if not (are_years(cells) or cells[:3] == ["0", "1", "2"]):
             log.doubt(
                 f"{where} looks like data, so the table was taken to have no header. If it "
                 f"names the columns, pass header_line={line}."
@@ -174,7 +164,7 @@ def value_columns(rows: list[list[str]]) -> list[int]:
 def column_names(header: list[str], line: int, log: Log) -> list[str]:
     """The header's names, with a number added to any that repeats. A blank stays blank."""
     names: list[str] = []
-    for name in (re.sub(r"\s*\n\s*", " ", name) for name in header):
+    for name in (re.sub(r"(?<!\s)\s*\n\s*", " ", name) for name in header):
         new, count = name, 1
         while new and (new in names or (count > 1 and new in header)):
             count += 1
@@ -192,12 +182,10 @@ def require_columns(required: Sequence[str], header: list[str], line: int, log: 
             raise log.error(line, f"two columns are named {name!r}. Rename or remove one.")
         if not count:
             found = listed([cell for cell in header if cell], limit=15)
-            error = MissingColumnError(
+            raise ValueError(
                 f"{log.file} has no {name!r} column. Its header must name one, but "
                 f"{log.at([line])} has {found}."
             )
-            error.name, error.header = name, header
-            raise error
 
 
 def extent(row: list[str]) -> int:

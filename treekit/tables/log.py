@@ -3,6 +3,8 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
+from treekit._names import listed
+
 
 @dataclass
 class Log:
@@ -25,11 +27,7 @@ class Log:
         numbers = list(lines)
         if len(numbers) > 2 and numbers[-1] - numbers[0] == len(numbers) - 1:
             return f"{self.unit}s {numbers[0]} to {numbers[-1]}"
-        more = f" and {len(numbers) - 5:,} more" if len(numbers) > 5 else ""
-        shown = ", ".join(map(str, numbers[: 5 if more else -1]))
-        if len(numbers) == 1:
-            return f"{self.unit} {numbers[0]}"
-        return f"{self.unit}s {shown}{more or f' and {numbers[-1]}'}"
+        return f"{self.unit}{'s' * (len(numbers) > 1)} {listed(numbers, limit=5)}"
 
     def error(self, line: int, problem: str) -> ValueError:
         return ValueError(f"{self.file}, {self.at([line])}: {problem}")

@@ -12,6 +12,8 @@ from treekit.tables.spellings import NUMBER, is_number, plain
 
 MARK_NAMES, OTHER_MARK = {".": "point", ",": "comma"}, {".": ",", ",": "."}
 CODE = re.compile(r"0\d+|\d{19,}")  # as a number, it would lose digits
+KEEP_DIGITS = "stays text, to keep every digit of its codes"
+DOUBTFUL = {"[▲△]": "a negative number", r"0\d+[.,]": "a number, and not a date or a code"}
 
 
 def guess_decimal(sample: dict[str, list[str]], separator: str, log: Log) -> str:
@@ -47,9 +49,8 @@ def guess_decimal(sample: dict[str, list[str]], separator: str, log: Log) -> str
 def read_numbers(cells: Cells, present: pd.Series, rules: Conventions) -> pd.Series | None:
     """A number for each of the texts in `present`, or None if the column should stay text."""
     name, log, decimal = cells.name, cells.log, rules.decimal
-    keep_digits = f"Column {name!r} stays text, to keep every digit of its codes."
     if _are_codes(present):
-        log.note(keep_digits)
+        log.note(f"Column {name!r} {KEEP_DIGITS}.")
         return None
 
     fits = present.map(NUMBER[decimal].fullmatch).notna()
@@ -63,19 +64,25 @@ def read_numbers(cells: Cells, present: pd.Series, rules: Conventions) -> pd.Ser
             f"the table. If it holds codes, pass text=[{name!r}]."
         )
     written, bare = present[fits], bare[fits]
-    values = pd.to_numeric(bare.map(lambda text: _ascii_number(text, decimal)))
-    # A gap would turn whole numbers into floats, which hold only about 16 digits.
-    is_long = values.dtype.kind in "iu" and len(values) < len(cells.texts) and values.max() > 2**53
-    if is_long or _are_codes(bare):
-        log.note(keep_digits)
+    # A gap, or one number such as 4.1E+17, would make them all floats, which hold 15 digits.
+    whole = [text for text in bare if text.isdigit()]
+    if _are_codes(bare) or (len(whole) < len(cells.texts) and any(len(t) > 15 for t in whole)):
+        (log.note if len(whole) == len(bare) else log.doubt)(f"Column {name!r} {KEEP_DIGITS}.")
         return None
-
+    values = pd.to_numeric(bare.map(lambda text: _ascii_number(text, decimal)))
     units = {spellings.unit_of(text) for text in written[written != bare]} - {""}
     if len(units) > 1 or ("%" in units and ((written == bare) & (values != 0)).any()):
         log.doubt(f"Column {name!r} stays text, because its units are mixed.")
         return None
     if not cells.may_drop(present[~fits], present, "numbers", any(decimal in t for t in bare)):
         return None
+    for pattern, reading in DOUBTFUL.items():
+        if len(found := written[written.map(re.compile(pattern).match).notna()]):
+            where = log.at(cells.lines_with(found)[:1])
+            log.doubt(
+                f"In {name!r}, {found.iloc[0]!r} on {where} was read as {reading}. If that is "
+                f"wrong, pass text=[{name!r}]."
+            )
     if units:
         reading = "fractions, so 50% is 0.5" if "%" in units else f"amounts of {min(units)}"
         log.note(f"Column {name!r} was read as {reading}.")

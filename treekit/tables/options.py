@@ -1,46 +1,47 @@
-"""`read_table`'s options, checked."""
+"""`read_table`'s arguments, checked."""
 
 from collections.abc import Iterable
+from dataclasses import dataclass
+from os import PathLike
+from pathlib import Path
 from typing import Any
 
 from helpers._arguments import require_whole_number
 
 
+@dataclass
 class Options:
-    def __init__(
-        self,
-        required: Iterable[str] = (),
-        text: bool | Iterable[str] = False,
-        missing: Iterable[str] | None = None,
-        encoding: str | None = None,
-        separator: str | None = None,
-        decimal: str | None = None,
-        day_first: bool | None = None,
-        header_line: int | None = None,
-        skip_lines: Iterable[int] | None = None,
-        sheet: str | None = None,
-    ) -> None:
-        self.required = _list_of(str, required, "required")
-        self.text = text if isinstance(text, bool) else _list_of(str, text, "text")
-        self.missing = None if missing is None else _list_of(str, missing, "missing")
-        self.skip_lines = None if skip_lines is None else _list_of(int, skip_lines, "skip_lines")
-        self.encoding, self.separator, self.decimal = encoding, separator, decimal
-        self.day_first, self.header_line, self.sheet = day_first, header_line, sheet
+    path: str | Path
+    required: list[str]
+    text: bool | list[str] = False
+    missing: list[str] | None = None
+    encoding: str | None = None
+    separator: str | None = None
+    decimal: str | None = None
+    day_first: bool | None = None
+    header_line: int | None = None
+    skip_lines: list[int] | None = None
+    sheet: str | None = None
 
-        for line in self.skip_lines or []:
-            require_whole_number(line, 1, "Each of skip_lines")
-        if header_line is not False:
-            require_whole_number(header_line, 1, "header_line, unless it is False,")
-        if separator is not None and separator not in list(",;\t|: ^~/"):
-            raise ValueError(
-                f"separator must be a tab, a space or one of , ; | : ^ ~ /; got {separator!r}."
-            )
-        if decimal not in (None, ".", ","):
-            raise ValueError(f"decimal must be '.' or ','; got {decimal!r}.")
-        if day_first not in (None, True, False):
-            raise ValueError(f"day_first must be True or False; got {day_first!r}.")
-        for name, value in ("encoding", encoding), ("sheet", sheet):
-            if not isinstance(value, str | None):
+    def __post_init__(self) -> None:
+        if not isinstance(self.path, str | PathLike):
+            raise TypeError(f"path must be the name of a file, got {type(self.path).__name__}.")
+        self.required = _list_of(str, self.required, "required")
+        self.text = self.text if isinstance(self.text, bool) else _list_of(str, self.text, "text")
+        if self.missing is not None:
+            self.missing = _list_of(str, self.missing, "missing")
+        if self.skip_lines is not None:
+            self.skip_lines = _list_of(int, self.skip_lines, "skip_lines")
+            for line in self.skip_lines:
+                require_whole_number(line, 1, "Each of skip_lines")
+        if self.header_line is not False:
+            require_whole_number(self.header_line, 1, "header_line, unless it is False,")
+        choices = {"separator": ",;\t|: ^~/", "decimal": ".,", "day_first": (True, False)}
+        for name, allowed in choices.items():
+            if (value := getattr(self, name)) not in (None, *allowed):
+                raise ValueError(f"{name} must be one of {list(allowed)}; got {value!r}.")
+        for name in "encoding", "sheet":
+            if not isinstance(value := getattr(self, name), str | None):
                 raise TypeError(f"{name} must be a name in quotes; got {value!r}.")
 
 

@@ -2,17 +2,15 @@
 
 import warnings
 from collections.abc import Iterable
-from os import PathLike
 from pathlib import Path
 
 import pandas as pd
 
-from treekit.tables import files, layout, rows
+from treekit.tables import doubts, files, layout, rows
 from treekit.tables.columns import name_columns, read_columns
 from treekit.tables.grid import Grid
 from treekit.tables.log import Log
 from treekit.tables.options import Options
-from treekit.tables.workbook import sheet_as_csv
 
 
 def read_table(
@@ -43,19 +41,7 @@ def read_table(
     skip_lines: the lines to leave out, instead of those that look like units, totals or notes.
     sheet: the name of a workbook's sheet.
     """
-    options = Options(
-        required=required,
-        text=text,
-        missing=missing,
-        encoding=encoding,
-        separator=separator,
-        decimal=decimal,
-        day_first=day_first,
-        header_line=header_line,
-        skip_lines=skip_lines,
-        sheet=sheet,
-    )
-    table, log = read_numbered(path, options)
+    table, log = read_numbered(Options(**locals()))
     warn(log)
     table.index = pd.RangeIndex(len(table))
     table.attrs = {"notes": log.notes, "warnings": log.doubts}
@@ -68,13 +54,10 @@ def warn(log: Log, depth: int = 1) -> None:
         warnings.warn(f"{log.file}: {doubt}", stacklevel=2 + depth)
 
 
-def read_numbered(path: str | Path, options: Options) -> tuple[pd.DataFrame, Log]:
+def read_numbered(options: Options) -> tuple[pd.DataFrame, Log]:
     """`read_table`, with line numbers for the index and nothing raised as a warning yet."""
-    if not isinstance(path, str | PathLike):
-        raise TypeError(f"path must be the name of a file, got {type(path).__name__}.")
-    file = Path(path).expanduser()
-    log = Log(file.name)
-    grid, has_header = _open(file, options, log)
+    log = Log(Path(options.path).name)
+    grid, has_header = _open(Path(options.path).expanduser(), options, log)
 
     guess = options.skip_lines is None and options.text is not True
     kept = rows.data_rows(grid, has_header, options.skip_lines, guess, log)
@@ -82,12 +65,15 @@ def read_numbered(path: str | Path, options: Options) -> tuple[pd.DataFrame, Log
     header = grid.row(0) if has_header else [""] * int(grid.widths[0])
     layout.require_columns(options.required, header, grid.lines[0], log)
     if log.unit == "line":  # a workbook's cells cannot slip sideways
-        rows.check_widths(grid, kept, header, log)
+        doubts.check_widths(grid, kept, header, log)
+        doubts.check_quotes(grid, kept, log)
+        doubts.check_spaces(grid, kept, log)
     names = name_columns(grid, kept, header, options.required, log)
 
     table = read_columns(grid, kept, names, options, log)
     if guess:
-        rows.check_last_row(table, log)
+        doubts.check_first_row(grid, kept, log)
+        doubts.check_last_row(table, log)
     return table, log
 
 
@@ -95,37 +81,33 @@ def _open(file: Path, options: Options, log: Log) -> tuple[Grid, bool]:
     """The table from its first line on, and whether that line is a header."""
     content, start = files.content_of(file), options.header_line
     if content.startswith(b"PK\x03\x04"):
+        from treekit.tables.workbook import sheet_as_csv  # openpyxl is slow to import
+
         log.unit = "row"
-        data, separator = sheet_as_csv(content, options.sheet, log), ","
+        text, separator = sheet_as_csv(content, options.sheet, log), ","
     elif options.sheet is not None:
         raise ValueError(f"{file.name} is not a workbook, so it has no sheets. Leave out sheet.")
     else:
-        data = files.as_utf8(content, options.encoding, log)
-        separator = options.separator or layout.guess_separator(
-            data, options.required, start or 1, log
-        )
-    head = layout.head_of(data, separator, log)
+        text = files.text_of(content, options.encoding, log)
+        separator = options.separator or layout.guess_separator(text, options, log)
+    head = layout.head_of(text, separator, log)
+    if not start:
+        head = {line: row for line, row in head.items() if line not in (options.skip_lines or [])}
     if not head:
-        raise ValueError(f"{file.name} is empty: it has no rows of data.")
+        raise ValueError(f"{file.name} is empty: it has no rows of data to read.")
     files.require_shape(0, max(map(layout.extent, head.values())), log)
 
     has_header = start is not False
     if not start:
-        head = {line: row for line, row in head.items() if line not in (options.skip_lines or [])}
-        if not head:
-            raise ValueError(f"{file.name} has no rows of data outside skip_lines.")
         quiet = log if has_header else Log(file.name)
         start, is_header = layout.guess_header(head, options.required, quiet)
         has_header &= is_header
-    if above := [line for line in head if line < start]:
-        log.note(
-            f"The table starts on {log.at([start])}. The text on {log.at(above)} was left out."
-        )
+    layout.report_above(head, start, not (options.header_line or options.required), log)
 
     if log.unit == "row":  # a cell of several lines is still on one row
-        offset = Grid(data, separator, 1, log).offset_of(start)
+        text = "\n".join([*Grid(text, separator, 1, log).texts[start - 1 :], ""])
     else:
-        offset = len(data) - len(data.split(b"\n", start - 1)[-1]) if start > 1 else 0
-    if offset >= len(data) or (start not in head and start < max(head)):
+        text = text.split("\n", start - 1)[-1]
+    if not text or (start not in head and start < max(head)):
         raise log.error(start, "nothing is here. Pass the header's number as header_line.")
-    return Grid(data[offset:], separator, start, log), has_header
+    return Grid(text, separator, start, log), has_header

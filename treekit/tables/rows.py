@@ -1,13 +1,13 @@
-"""Decide which rows under the header are data, and check that they line up with it."""
+"""Decide which rows under the header are data."""
 
 import re
+from itertools import takewhile
 
 import numpy as np
-import pandas as pd
 
 from treekit._names import listed
 from treekit.tables.grid import Grid
-from treekit.tables.layout import extent, value_columns
+from treekit.tables.layout import value_columns
 from treekit.tables.log import Log
 from treekit.tables.spellings import SUMMARY, is_missing, is_value
 
@@ -24,7 +24,8 @@ def data_rows(
     """The rows to read. With `guess`, those that hold units, totals or notes are left out."""
     is_data = np.ones(len(grid.lines), bool)
     is_data[0] = not has_header
-    if blank := grid.blank_rows():
+    padding = grid.separator + ' \t"\n'
+    if blank := [row for row, text in enumerate(grid.texts) if not text.strip(padding)]:
         is_data[blank] = False
         log.note(f"Nothing is on {log.at(grid.lines[blank].tolist())}.")
     if skip_lines:
@@ -50,18 +51,10 @@ def data_rows(
 def _not_data(grid: Grid, rows: np.ndarray, has_header: bool) -> dict[str, list[int]]:
     sample = sample_of(grid, rows[1:-1])
     typed = value_columns(sample)
-    copies = grid.copies_of_first_row() if has_header and typed else []
-
-    first = grid.row(rows[0])
-    words = [first[c] for c in typed if c < len(first) and not is_missing(first[c])]
-    is_units = has_header and words and not any(map(is_value, words)) and rows[0] not in copies
-    if len(words) == 1 and not re.fullmatch(r"[(\[（].*[)\]）]", words[0]):
-        is_units = is_units and sum(not is_missing(cell) for cell in first) == 1 < len(first)
-
-    if len(set(words)) == 1 and all(first):  # more likely "unknown" in each of them
-        is_units = False
-    marks = [cell for cell in first if cell]
-    is_rule = len(marks) > 1 and all(re.fullmatch(r"[-–—=]+", mark) for mark in marks)
+    may_repeat = has_header and (typed or grid.widths[0] > 1)
+    copies = rows[grid.texts[rows] == grid.texts[0]].tolist() if may_repeat else []
+    top = [row for row in rows[: min(4, len(rows) // 2)].tolist() if row not in copies]
+    headings = takewhile(lambda row: _is_heading(grid.row(row), typed if has_header else []), top)
 
     totals, notes = [], []
     for row in rows[:0:-1][:10].tolist():
@@ -76,61 +69,27 @@ def _not_data(grid: Grid, rows: np.ndarray, has_header: bool) -> dict[str, list[
         else:
             break
     return {
-        "a row of units": [rows[0]] if is_units or is_rule else [],
+        "a row of units or a second header": list(headings),
         "a repeat of the header": copies,
         "a row of totals": totals[::-1],
         "a note under the table": notes[::-1],
     }
 
 
+def _is_heading(cells: list[str], typed: list[int]) -> bool:
+    """Whether a row is a rule of dashes, or has words in the `typed` columns of values."""
+    marks = [cell for cell in cells if cell]
+    if len(marks) > 1 and all(re.fullmatch(r"[-–—=]+", mark) for mark in marks):
+        return True
+    words = [cells[c] for c in typed if c < len(cells) and not is_missing(cells[c])]
+    if not words or any(map(is_value, words)):
+        return False
+    if len(set(words)) == 1 and all(cells):  # more likely "unknown" in each of them
+        return False
+    is_alone = sum(not is_missing(cell) for cell in cells) == 1 < len(cells)
+    return len(words) > 1 or is_alone or bool(re.fullmatch(r"[(\[（].*[)\]）]", words[0]))
+
+
 def _is_note(cell: str, among_values: bool) -> bool:
     is_prose = len(cell.split()) > 3 or re.search("^[#*※(]|[:：]", cell)
     return not is_value(cell) and bool(among_values or is_prose)
-
-
-def check_widths(grid: Grid, rows: np.ndarray, header: list[str], log: Log) -> None:
-    """Refuse a row with more cells than the header, and report one with fewer."""
-    widths, needed = grid.widths[rows], extent(header) or len(header)
-    long = rows[widths > len(header)]
-    is_over = np.zeros(len(long), bool)
-    for column in range(needed, widths.max()):
-        is_over |= grid.lengths(long, column) > 0
-    for row in long[is_over]:
-        if (count := extent(grid.row(row))) > needed:
-            line = grid.lines[row]
-            raise log.error(
-                line,
-                f"{count} cells, but the table has {needed} columns. Put quotes around a cell "
-                f"that holds {grid.separator!r}, or pass skip_lines=[{line}]. If the table does "
-                f"not start on line {grid.lines[0]}, pass header_line=.",
-            )
-    if 0 < len(long) <= len(rows) / 10:
-        log.doubt(
-            f"There is an extra, empty cell on {log.at(grid.lines[long].tolist())}. Check that "
-            "the values before it are in the right columns."
-        )
-    if len(short := rows[widths < needed]):
-        log.doubt(
-            f"Cells are lacking on {log.at(grid.lines[short].tolist())}: {grid.widths[short[0]]} "
-            f"where the table has {needed} columns. The last columns were left empty there. "
-            "Check that the values are in the right columns."
-        )
-
-
-def check_last_row(table: pd.DataFrame, log: Log) -> None:
-    """Report a row of totals that has no label to give it away."""
-    if len(table) < 4:
-        return
-    numbers = [c for _, c in table.items() if c.dtype.kind in "if" and pd.notna(c.iloc[-1])]
-    sums = [
-        column.name
-        for column in numbers
-        if column.iloc[-1] > column.iloc[:-1].max()
-        and np.isclose(column.iloc[-1], column.iloc[:-1].sum(), rtol=1e-4)
-    ]
-    if 2 * len(sums) > len(numbers) or (sums and len(table) > 10):
-        line = table.index[-1]
-        log.doubt(
-            f"{log.at([line]).capitalize()} holds the sum of the rows above it in {listed(sums)}. "
-            f"It was kept. If it is a row of totals, pass skip_lines=[{line}]."
-        )

@@ -33,14 +33,14 @@ def _number(decimal: str, thousands: str) -> re.Pattern[str]:
 NUMBER = {".": _number(r"\.", ","), ",": _number(",", r"\.")}  # by decimal mark
 UNIT = re.compile(r"(?<![\d.,])[$€£¥] ?| ?[$€£¥%円](?=[-)]?$)")
 _TIME = r"(?:[ T]\d\d?:\d\d(?::\d\d(?:\.\d+)?)?(?: ?[AP]M)?(?:Z|[-+]\d\d:?\d\d)?)?"
-YEAR_FIRST = re.compile(rf"\d{{4}}([-/.]\d\d?[-/.]\d\d?|年\d\d?月\d\d?日){_TIME}", re.ASCII)
+YEAR_FIRST = re.compile(rf"\d{{4}}[-/.年](?:0?\d|1[0-2])[-/.月]\d\d?日?{_TIME}", re.ASCII)
 YEAR_LAST = re.compile(rf"(\d\d?)([-/.])(\d\d?)\2(\d{{4}})({_TIME})", re.ASCII)
 _MONTH = r"(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)[a-z]*\.?"
 NAMED_MONTH = re.compile(
     rf"(?:\d\d?[- ]{_MONTH}[- ]|{_MONTH} \d\d?,? )\d{{4}}{_TIME}", re.ASCII | re.IGNORECASE
 )
 _PLAIN = str.maketrans(
-    "０１２３４５６７８９．，－−＋％￥\xa0\u202f\u2009’", "0123456789.,--+%¥   '"
+    "０１２３４５６７８９．，－−▲△＋％￥\xa0\u202f\u2009’", "0123456789.,----+%¥   '"
 )
 
 
@@ -69,6 +69,13 @@ def is_date(cell: str) -> bool:
 def is_value(cell: str) -> bool:
     """Whether a cell is a number or a date, however it is written."""
     return is_number(cell, ".") or is_number(cell, ",") or is_date(cell)
+
+
+def are_years(cells: list[str]) -> bool:
+    """Whether the whole numbers among `cells` are rising years, as in a header."""
+    counted = [cell for cell in cells if cell.isdecimal()]
+    is_rising = len(counted) > 1 and counted == sorted(set(counted))
+    return is_rising and all(len(year) == 4 and "1800" < year < "2200" for year in counted)
 
 
 def is_missing(cell: str) -> bool:

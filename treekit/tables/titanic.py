@@ -1,12 +1,12 @@
 """Read someone's own copy of Kaggle's train.csv, however it was saved."""
 
+import re
 from pathlib import Path
 
 import pandas as pd
 
 from helpers.datasets import SEX, TEXT
-from treekit._names import folded, listed
-from treekit.tables.layout import MissingColumnError
+from treekit._names import listed
 from treekit.tables.log import Log
 from treekit.tables.options import Options
 from treekit.tables.reader import read_numbered, warn
@@ -18,12 +18,11 @@ CODES = {"Survived": {"0": 0, "1": 1}, "Pclass": {"1": 1, "2": 2, "3": 3}, "Sex"
 def read_titanic(path: str | Path, features: list[str]) -> pd.DataFrame:
     """Survived and the `features`, coded as in `helpers.load_titanic`, which calls this."""
     # Text stays as written, so that a ticket such as 0012 is not taken for a number.
-    text = [name for name in features if name in TEXT]
-    options = Options(required=["Survived", *features], text=text)
+    options = Options(path, ["Survived", *features], [name for name in features if name in TEXT])
     try:
-        table, log = read_numbered(path, options)
-    except MissingColumnError as error:
-        if error.name != "Survived" or "pclass" not in map(folded, error.header):
+        table, log = read_numbered(options)
+    except ValueError as error:
+        if not re.search("no 'Survived' column.*'pclass'", str(error), re.IGNORECASE):
             raise
         raise ValueError(
             f"{error} It looks like Kaggle's test.csv. Use train.csv, or leave out path to use "

@@ -12,11 +12,6 @@ from treekit.tables.numbers import read_numbers
 from treekit.tables.spellings import TOTALS, is_date, is_value
 
 
-def as_written(column: pd.Series, log: Log) -> pd.Series:
-    cells = Cells(column, log)
-    return cells.expand(cells.texts.infer_objects())
-
-
 def interpreted(column: pd.Series, rules: Conventions, log: Log) -> pd.Series:
     cells = Cells(column, log)
     is_gap = cells.texts.isin(rules.missing_number)
@@ -26,8 +21,8 @@ def interpreted(column: pd.Series, rules: Conventions, log: Log) -> pd.Series:
     some = [text for text in some if text not in rules.missing_number] or list(present.iloc[:300])
 
     values = None
-    if some and all(text.lower() in ("true", "false") for text in some):
-        values = _booleans(present, bool(is_gap.any()))
+    if some and all(text.lower() in ("true", "false") for text in present.to_numpy()):
+        values = (present.str.lower() == "true").astype("boolean" if is_gap.any() else bool)
     elif 2 * sum(map(is_date, some)) > len(some):
         values = read_dates(cells, present, rules.day_first)
     elif 3 * sum(map(is_value, some)) >= len(some):
@@ -45,13 +40,6 @@ def typed(column: pd.Series) -> pd.Series:
     return interpreted(column, Conventions(missing=frozenset([""])), Log(""))
 
 
-def _booleans(present: pd.Series, has_gaps: bool) -> pd.Series | None:
-    words = present.str.lower()
-    if not words.isin(["true", "false"]).all():
-        return None
-    return (words == "true").astype("boolean") if has_gaps else words == "true"
-
-
 def _check_labels(cells: Cells, labels: pd.Series) -> None:
     log = cells.log
     if len(totals := labels[labels.isin(TOTALS)]):
@@ -64,9 +52,9 @@ def _check_labels(cells: Cells, labels: pd.Series) -> None:
         lines = {twin: cells.lines_with(labels[labels == twin]) for twin in twins[:8]}
         rarest = min(lines, key=lambda twin: len(lines[twin]))
         log.doubt(
-            f"Column {cells.name!r} has labels that differ only in case: {listed(twins)} "
-            f"({rarest!r} is on {log.at(lines[rarest])}). They were kept apart. If they mean the "
-            "same, spell them alike."
+            f"Column {cells.name!r} has labels that differ only in case or by a full stop: "
+            f"{listed(twins)} ({rarest!r} is on {log.at(lines[rarest])}). They were kept "
+            "apart. If they mean the same, spell them alike."
         )
 
 

@@ -8,7 +8,11 @@ import warnings
 import zipfile
 import zlib
 from collections.abc import Iterator
+from itertools import chain
 from typing import Any
+
+from openpyxl import load_workbook
+from openpyxl.cell.read_only import EMPTY_CELL
 
 from treekit._names import find_name, listed
 from treekit.tables.files import RESAVE, require_shape, require_size
@@ -18,7 +22,7 @@ from treekit.tables.log import Log
 DAMAGE = zipfile.BadZipFile, zlib.error, KeyError, OSError, SyntaxError, EOFError, RuntimeError
 
 
-def sheet_as_csv(content: bytes, sheet: str | None, log: Log) -> bytes:
+def sheet_as_csv(content: bytes, sheet: str | None, log: Log) -> str:
     try:
         with zipfile.ZipFile(io.BytesIO(content)) as archive, warnings.catch_warnings():
             require_size(sum(p.file_size for p in archive.infolist()), f"{log.file}, unpacked,")
@@ -30,41 +34,37 @@ def sheet_as_csv(content: bytes, sheet: str | None, log: Log) -> bytes:
         ) from error
 
 
-def _convert(content: bytes, sheet: str | None, log: Log) -> bytes:
-    from openpyxl import load_workbook
-
+def _convert(content: bytes, sheet: str | None, log: Log) -> str:
     book = load_workbook(io.BytesIO(content), read_only=True)
     sheet = _choose(book, sheet, log)
     rows, formulas = [], []
     for row in _rows(book[sheet]):
-        rows.append([_text(cell) for cell in row])
+        texts = {cell.column: _text(cell) for cell in row if cell.value not in (None, "")}
+        rows.append([texts.get(column + 1, "") for column in range(max(texts, default=0))])
         formulas += [(cell.row, cell.column) for cell in row if cell.data_type == "f"]
-        while rows[-1] and not rows[-1][-1]:
-            rows[-1].pop()
         require_shape(len(rows), len(rows[-1]), log)
 
     if formulas:  # their results are only to be had by opening the workbook again
         results = load_workbook(io.BytesIO(content), read_only=True, data_only=True)
         wanted, unsaved = set(formulas), []
-        for line, row in enumerate(_rows(results[sheet]), start=1):
-            for column, cell in enumerate(row, start=1):
-                if (line, column) in wanted:
-                    rows[line - 1][column - 1] = _text(cell)
-                    if cell.value is None and cell.data_type == "n":
-                        unsaved.append(cell.coordinate)
+        for cell in chain.from_iterable(_rows(results[sheet])):
+            if (cell.row, cell.column) in wanted:
+                rows[cell.row - 1][cell.column - 1] = _text(cell)
+                if cell.value is None and cell.data_type == "n":
+                    unsaved.append(cell.coordinate)
         if unsaved:
             log.doubt(
                 f"No result is saved for the formulas in {listed(unsaved)}, so they were read as "
                 "empty. Open the workbook in a spreadsheet program and save it again."
             )
-    text = io.StringIO()
-    csv.writer(text, lineterminator="\n").writerows(rows)
-    return text.getvalue().encode() or b"\n"
+    csv.writer(text := io.StringIO(), lineterminator="\n").writerows(rows)
+    return text.getvalue() or "\n"
 
 
 def _rows(sheet: Any) -> Iterator[Any]:
+    """Each row's cells, without those that openpyxl makes up to fill the gaps."""
     sheet.reset_dimensions()  # some programs record the wrong size
-    yield from sheet.iter_rows()
+    return ([cell for cell in row if cell is not EMPTY_CELL] for row in sheet.iter_rows())
 
 
 def _choose(book: Any, sheet: str | None, log: Log) -> str:
