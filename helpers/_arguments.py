@@ -1,10 +1,12 @@
 """Checks on arguments, kept here so that the calculations read straight through."""
 
 from collections import Counter
-from collections.abc import Hashable, Iterable, Mapping, Set
+from collections.abc import Iterable, Mapping, Set
 from difflib import get_close_matches
 from numbers import Integral
 from typing import Any
+
+from pandas.api.types import is_hashable
 
 
 def name_list(names: Iterable[Any], count: int | None, argument: str) -> list[Any]:
@@ -12,7 +14,7 @@ def name_list(names: Iterable[Any], count: int | None, argument: str) -> list[An
     if isinstance(names, str | Set | Mapping) or not isinstance(names, Iterable):
         raise TypeError(f"{argument} must be a list of names in order, got {type(names).__name__}.")
     names = list(names)
-    if nested := [name for name in names if not isinstance(name, Hashable)]:
+    if nested := [name for name in names if not is_hashable(name)]:
         raise TypeError(f"{argument} must be a flat list of names, but it holds {nested[0]!r}.")
     if count is not None and len(names) != count:
         raise ValueError(f"{argument} has {len(names)} names, but the model needs {count}.")

@@ -54,7 +54,9 @@ def final_model(model: Any) -> Any:
         hint = " For a search, pass .best_estimator_." if hasattr(model, "best_estimator_") else ""
         raise TypeError(
             "Expected scikit-learn's DecisionTree, RandomForest, ExtraTrees, GradientBoosting or "
-            f"AdaBoost, or a Pipeline that ends in one; got {kind}.{hint} {OTHERWISE}"
+            f"AdaBoost, or a Pipeline that ends in one; got {kind}.{hint} importance and "
+            "held_out_importance also take XGBoost's and LightGBM's scikit-learn classes. "
+            + OTHERWISE
         )
     if not hasattr(model, "tree_") and len(getattr(model, "estimators_", [])) == 0:
         raise NotFittedError(f"This {kind} is not fitted yet. Call .fit(X, y) first.")

@@ -8,41 +8,15 @@ from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
-if TYPE_CHECKING:
-    from treekit import (
-        audit,
-        check_yourself,
-        draw_tree,
-        explore_depth,
-        explore_importance,
-        explore_impurity,
-        explore_split,
-        plot_bars,
-        plot_lines,
-        plot_spread,
-        read_table,
-        show_working,
-    )
+import helpers
 
-__all__ = [
-    "audit",
-    "check_yourself",
-    "draw_tree",
-    "explore_depth",
-    "explore_importance",
-    "explore_impurity",
-    "explore_split",
-    "plot_bars",
-    "plot_lines",
-    "plot_spread",
-    "read_table",
-    "show_working",
-]
+if TYPE_CHECKING:
+    from treekit import *  # noqa: F403
 
 
 def find(name: str) -> Any:
     """What Python calls for a name that `helpers` does not have."""
-    if name not in __all__:
+    if name not in helpers.__all__:
         raise AttributeError(f"module 'helpers' has no attribute {name!r}")
     import treekit
 

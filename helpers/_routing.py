@@ -15,7 +15,7 @@ class Rows:
     def __init__(self, model: Any, X: Any, y: np.ndarray) -> None:
         self.model = final = final_model(model)
         if not isinstance(final, TREES + FORESTS):
-            refuse(final, "is boosted, so each of its trees has a different task")
+            refuse(final, "is boosted, and only gradient boosting suits held_out_importance")
         if final.monotonic_cst is not None:
             refuse(final, "has monotonic_cst, which hides its nodes' own values")
         if final.criterion in ("absolute_error", "poisson"):

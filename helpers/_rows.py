@@ -5,9 +5,6 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy.sparse import issparse  # type: ignore[import-untyped, unused-ignore]
-from sklearn.calibration import CalibratedClassifierCV
-from sklearn.frozen import FrozenEstimator
 from sklearn.utils.validation import column_or_1d
 
 from helpers._models import refuse
@@ -18,7 +15,7 @@ def targets_of(model: Any, X: Any, y: Any) -> np.ndarray:
     if getattr(model, "n_outputs_", 1) > 1:
         refuse(model, "has several targets")
     values = column_or_1d(np.asarray(y, dtype=object))
-    if len(values) != np.shape(X)[0]:
+    if len(values) != np.shape(X)[0] or len(values) == 0:
         raise ValueError(f"X has {np.shape(X)[0]} rows, but y has {len(values)} labels.")
     is_indexed = isinstance(X, pd.DataFrame) and isinstance(y, pd.Series | pd.DataFrame)
     if is_indexed and not X.index.equals(y.index) and set(X.index) == set(y.index):
@@ -43,24 +40,9 @@ def targets_of(model: Any, X: Any, y: Any) -> np.ndarray:
         ) from None
 
 
-def as_table(X: Any) -> pd.DataFrame:
-    """`X` as a DataFrame, which must have enough rows to make two groups of ten."""
-    if issparse(X):
-        raise TypeError("X is sparse, and shuffling needs whole columns. Pass X.toarray().")
-    if np.ndim(X) != 2 or len(X) < 20:
-        raise ValueError(f"X must be a table of at least 20 rows; its shape is {np.shape(X)}.")
-    return pd.DataFrame(X, columns=getattr(X, "columns", None))
-
-
-def is_ordered(values: "pd.Series[Any]") -> bool:
-    """Whether a column holds numbers or times, as opposed to labels."""
-    return values.infer_objects().dtype.kind in "biufmM"
-
-
-def probabilities_from(model: Any, X: Any, y: Any) -> Any:
-    """`model`, or for a classifier that gives no probabilities, one fitted on top of it."""
-    if not hasattr(model, "classes_") or hasattr(model, "predict_proba"):
-        return model
-    if not hasattr(model, "decision_function"):
-        raise TypeError(f"{type(model).__name__} gives no probabilities. Choose a scoring=.")
-    return CalibratedClassifierCV(FrozenEstimator(model), cv=2).fit(X, y)
+def weights_of(sample_weight: Any, count: int) -> np.ndarray:
+    """A weight for each of `count` rows."""
+    weights = np.ones(count) if sample_weight is None else np.asarray(sample_weight, dtype=float)
+    if weights.shape != (count,) or not (np.isfinite(weights) & (weights >= 0)).all():
+        raise ValueError(f"sample_weight must hold {count} finite numbers, none of them negative.")
+    return weights

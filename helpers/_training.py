@@ -8,7 +8,7 @@ from scipy import stats  # type: ignore[import-untyped, unused-ignore]
 
 from helpers._routing import Rows
 
-OTHER_ROWS = "use held_out_importance on rows that the forest was not fitted to."
+OTHERWISE = "or use held_out_importance on rows that the forest was not fitted to."
 
 
 def out_of_bag(rows: Rows) -> Iterator[np.ndarray]:
@@ -18,29 +18,20 @@ def out_of_bag(rows: Rows) -> Iterator[np.ndarray]:
     if not samples:
         raise ValueError(
             f"This {type(forest).__name__} has no out-of-bag rows on record. Fit one of "
-            f"scikit-learn's forests with bootstrap=True, or {OTHER_ROWS}"
+            f"scikit-learn's forests with bootstrap=True, {OTHERWISE}"
         )
-    if forest.max_samples is None:
-        if n != len(samples[0]):
-            raise ValueError(
-                f"X has {n} rows, but the forest had {len(samples[0])}. Pass those, or {OTHER_ROWS}"
-            )
-    else:
-        # The row count is not public. It is too high if the draws all but surely would have
-        # reached further.
-        trained = max(drawn.max() for drawn in samples) + 1
-        if n < trained or (trained / n) ** sum(map(len, samples)) < 1e-9:
-            raise ValueError(
-                f"X has {n} rows, but the forest had about {trained}, not counting any last rows "
-                f"of zero weight. Pass the first {trained} training rows, or {OTHER_ROWS}"
-            )
+    trained, is_wrong = f"{len(samples[0])}", n != len(samples[0])
+    if forest.max_samples is not None:
+        # The row count is not public. n is too high if the draws would surely have reached further.
+        reach = max(drawn.max() for drawn in samples) + 1
+        is_wrong = n < reach or (reach / n) ** sum(map(len, samples)) < 1e-9
+        trained = f"about {reach}, not counting any last rows of zero weight"
+    if is_wrong:
+        raise ValueError(f"X has {n} rows, but the forest had {trained}. Pass those, {OTHERWISE}")
     # With warm_start, each tree may have been grown on different rows.
     checked = range(len(samples)) if forest.warm_start else (0, -1)
     if not all(_grew_on(rows, tree, samples[tree]) for tree in checked):
-        raise ValueError(
-            "X and y are not every tree's training rows in their original order. "
-            f"Pass those, or {OTHER_ROWS}"
-        )
+        raise ValueError(f"Pass every tree's training rows in their original order, {OTHERWISE}")
 
     times_out = np.zeros(n)
     for drawn in samples:
@@ -52,7 +43,7 @@ def out_of_bag(rows: Rows) -> Iterator[np.ndarray]:
             warnings.warn(
                 f"Rows of class {label!r} are out of bag only {share:.1%} of the time, so true "
                 'causes can score zero. Weight the classes with class_weight="balanced_subsample", '
-                f"which draws all rows alike, or {OTHER_ROWS}",
+                f"which draws all rows alike, {OTHERWISE}",
                 stacklevel=3,
             )
 
@@ -65,7 +56,7 @@ def holds_training_rows(rows: Rows) -> bool:
     if (found < trained).any():
         return False
     shares = trained / trained.sum()
-    if stats.poisson.logsf(trained - 1, n * shares).sum() < np.log(1e-6):
+    if stats.poisson.logsf(trained - 1, n * shares).sum() < np.log(1e-3):
         return True
     # New rows may well fill a few large leaves, but seldom to the very row.
     drawn = np.arange(n)

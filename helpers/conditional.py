@@ -8,11 +8,13 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from sklearn.calibration import CalibratedClassifierCV
+from sklearn.frozen import FrozenEstimator
 from sklearn.metrics import check_scoring
 from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
 from helpers._arguments import require_whole_number
-from helpers._rows import as_table, is_ordered, probabilities_from, targets_of
+from helpers._rows import targets_of
 
 
 def conditional_importance(
@@ -24,9 +26,11 @@ def conditional_importance(
     for classes is that of the predicted probabilities: the Brier score.
     """
     require_whole_number(n_repeats, 1, "n_repeats", or_none=False)
-    table, targets = as_table(X), targets_of(model, X, y)
-    if scoring is None:
-        model = probabilities_from(model, X, y)
+    if hasattr(X, "toarray") or np.ndim(X) != 2 or len(X) < 20:
+        raise ValueError("X must be a table of at least 20 rows. If it is sparse, use X.toarray().")
+    table, targets = pd.DataFrame(X, columns=getattr(X, "columns", None)), targets_of(model, X, y)
+    if scoring is None and hasattr(model, "classes_") and not hasattr(model, "predict_proba"):
+        model = CalibratedClassifierCV(FrozenEstimator(model), cv=2).fit(X, y)
 
     def score(rows: pd.DataFrame) -> float:
         given = rows if hasattr(X, "columns") else rows.to_numpy()
@@ -48,12 +52,13 @@ def conditional_importance(
 def alike_rows(table: pd.DataFrame) -> list[np.ndarray]:
     """For each column, each row's leaf in a tree that predicts that column from the others."""
     # As ranks, dates, text, gaps and outliers need no further care.
-    ranks = [pd.factorize(values, sort=is_ordered(values))[0] for _, values in table.items()]
+    is_ordered = [dtype.kind in "biufmM" for dtype in table.infer_objects().dtypes]
+    ranks = [pd.factorize(table.iloc[:, n], sort=sort)[0] for n, sort in enumerate(is_ordered)]
     codes, groups = np.column_stack(ranks), []
-    for column, (_, values) in enumerate(table.items()):
+    for column in range(len(ranks)):
         others, target, kind = codes.copy(), codes[:, column], DecisionTreeRegressor
         others[:, column] = 0
-        if not is_ordered(values):  # to bound the memory, the rarest labels count as one
+        if not is_ordered[column]:  # to bound the memory, the rarest labels count as one
             common = pd.Series(target).value_counts().index[: min(100, len(table) // 10)]
             target, kind = common.get_indexer(pd.Index(target)), DecisionTreeClassifier
         groups.append(kind(min_samples_leaf=10, random_state=0).fit(others, target).apply(others))

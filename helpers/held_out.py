@@ -9,28 +9,43 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from helpers._models import final_model, names_of_features
+from helpers._boosted import library_of
+from helpers._models import GRADIENT_BOOSTING, final_model, names_of_features, transformed
 from helpers._routing import Rows
-from helpers._rows import targets_of
+from helpers._rows import targets_of, weights_of
 from helpers._training import holds_training_rows, out_of_bag
+from helpers.gain import held_out_gain
 from helpers.splits import LEAF
 
 
-def held_out_importance(model: Any, X: Any, y: Any) -> "pd.Series[float]":
-    """Held-out impurity of a tree or forest, on rows that it was not fitted to.
+def held_out_importance(
+    model: Any, X: Any, y: Any, *, sample_weight: Any = None
+) -> "pd.Series[float]":
+    """Held-out impurity of a tree or forest, or held-out gain of a boosted model, for new rows.
 
-    A feature that says nothing about the target scores about zero. Scores can be negative, so
-    they are not turned into shares. A forest's score is the mean over its trees.
+    A feature that says nothing about the target scores about zero, or under boosting below it.
+    So scores are not turned into shares. A forest's is the mean over its trees, and a boosted
+    model's is their sum, per row. If that was fitted with `sample_weight`, weight these rows too.
     """
-    rows = Rows(model, X, targets_of(final_model(model), X, y))
-    scores = [_scores(rows, number) for number in range(len(rows.trees))]
-    if holds_training_rows(rows):
+    library, final = library_of(model)
+    targets, names = targets_of(final, X, y), names_of_features(model, None)
+    if library or isinstance(final, GRADIENT_BOOSTING):
+        X, weights = transformed(model, X), weights_of(sample_weight, len(targets))
+        scores, is_training = held_out_gain(final, X, targets, weights)
+        names = getattr(X, "columns", names)  # LightGBM keeps no spaces in its own
+    elif sample_weight is not None:
+        raise TypeError("sample_weight is for boosted models. Trees and forests need none.")
+    else:
+        rows = Rows(model, X, targets)
+        scores = np.mean([_scores(rows, number) for number in range(len(rows.trees))], axis=0)
+        is_training = holds_training_rows(rows)
+    if is_training:
         warnings.warn(
             "X seems to hold the model's training rows, on which noise scores above zero. "
             "Pass rows that it was not fitted to, or use oob_importance for a forest.",
             stacklevel=2,
         )
-    return _series(np.mean(scores, axis=0), model)
+    return pd.Series(scores, index=names, dtype=float, name="held_out")
 
 
 def oob_importance(forest: Any, X: Any, y: Any) -> "pd.Series[float]":
@@ -42,11 +57,7 @@ def oob_importance(forest: Any, X: Any, y: Any) -> "pd.Series[float]":
     scores = []
     for number, out in enumerate(out_of_bag(rows)):
         scores.append(_scores(rows, number, out))
-    return _series(np.mean(scores, axis=0), forest)
-
-
-def _series(scores: np.ndarray, model: Any) -> "pd.Series[float]":
-    return pd.Series(scores, index=names_of_features(model, None), dtype=float, name="held_out")
+    return pd.DataFrame(scores, columns=names_of_features(forest, None)).mean().rename("held_out")
 
 
 def _scores(rows: Rows, number: int, chosen: np.ndarray | None = None) -> np.ndarray:

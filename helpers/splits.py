@@ -8,6 +8,7 @@ import pandas as pd
 from sklearn.tree import DecisionTreeClassifier
 
 from helpers._arguments import require_whole_number
+from helpers._boosted import library_of
 from helpers._models import ADABOOST, GRADIENT_BOOSTING, final_model, names_of_features, trees_of
 
 LEAF = -1  # what scikit-learn stores as the child of a node that has none
@@ -73,10 +74,15 @@ def importance(
     """Each feature's share, in column order: what scikit-learn calls `feature_importances_`.
 
     With `normalize=False`, each feature's plain sum of decreases over all the model's trees.
-    A model without splits gives all zeros.
+    A model without splits gives all zeros. For XGBoost and LightGBM the sums are of gain, which
+    neither reports by default, and the result is named "total_gain" or "total_gain_share".
     """
-    final = final_model(model)
+    library, final = library_of(model)
     names = names_of_features(model, feature_names)
+    if library:
+        gain = library.total_gain(final)
+        name = "total_gain_share" if normalize else "total_gain"
+        return pd.Series(_normalised(gain) if normalize else gain, index=names, name=name)
     trees = trees_of(final)
     sums = [_sums(tree) for tree in trees]
 

@@ -169,7 +169,7 @@ class TestBoth:
             (lambda X, y: (X, y.replace(1, 2)), "label 2, which the model never saw"),
             (lambda X, y: (X, y.astype(str)), "label '0'"),
             (lambda X, y: (X, y.where(y == 0)), "label nan"),
-            (lambda X, y: (X[:0], y[:0]), "0 sample"),
+            (lambda X, y: (X[:0], y[:0]), "0 rows"),
         ],
     )
     def test_bad_rows(self, call, forest, titanic, change, message):
@@ -181,7 +181,6 @@ class TestBoth:
         [
             (ensemble.RandomForestRegressor(2, criterion="absolute_error"), "absolute_error"),
             (ensemble.RandomForestRegressor(2, criterion="poisson"), "poisson"),
-            (ensemble.GradientBoostingClassifier(n_estimators=2), "boosted"),
             (ensemble.AdaBoostClassifier(n_estimators=2), "boosted"),
             (RandomForestClassifier(2, monotonic_cst=[0, 0, 1]), "monotonic_cst"),
         ],
