@@ -121,9 +121,7 @@ def test_a_resampling_step_is_skipped_as_in_predict():
     "model",
     [
         forest(),
-        forest(max_samples=0.5),
         forest(class_weight="balanced"),
-        forest(min_samples_leaf=5),
         ExtraTreesClassifier(3, random_state=0),
         RandomForestRegressor(3, random_state=0),
         DecisionTreeRegressor(random_state=0),
@@ -138,8 +136,17 @@ def test_training_rows_in_any_order_and_among_others(model):
             held_out_importance(model, X[rows], y[rows])
 
 
-@pytest.mark.parametrize("model", [forest(max_depth=2), DecisionTreeClassifier(max_depth=2)])
-def test_training_rows_of_shallow_trees(model):
+@pytest.mark.parametrize(
+    "model",
+    [
+        forest(max_depth=2),
+        forest(max_samples=0.5),
+        forest(min_samples_leaf=5),
+        DecisionTreeClassifier(max_depth=2),
+    ],
+    ids=str,
+)
+def test_training_rows_of_smaller_trees(model):
     with pytest.warns(UserWarning, match="training rows"):
         held_out_importance(model.fit(*sample()), *sample())
 
