@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import secrets
 import shutil
 import subprocess
@@ -20,7 +21,7 @@ FIGURES = {
     "depth": "treekit.explore_depth(X, y)",
     "again": 'treekit.explore_impurity([1, 1], ["$a$", "<b>b</b>"])',
 }
-SETUP = """import helpers
+SETUP = """import helpers, treekit
 from sklearn.tree import DecisionTreeClassifier
 X, y = helpers.load_titanic()
 tree = DecisionTreeClassifier(max_depth=4, random_state=0).fit(X, y)"""
@@ -62,6 +63,12 @@ def lab(browser, root, tmp_path_factory):
             server.terminate()
 
 
+def run_all(page):
+    page.get_by_text("| Idle").wait_for(timeout=60_000)
+    page.get_by_role("menuitem", name="Run", exact=True).click()
+    page.locator(".lm-Menu").get_by_text("Run All Cells", exact=True).click()
+
+
 def test_figures_and_maths_show_and_solutions_stay_folded(page, lab):
     page.set_viewport_size({"width": 1280, "height": 12000})  # cells out of view are not drawn
     page.goto(lab.format("chapter"))
@@ -72,8 +79,8 @@ def test_figures_and_maths_show_and_solutions_stay_folded(page, lab):
     assert page.get_by_alt_text("one piece for each split").is_visible()  # a still
     assert "mount(" not in page.locator(".explorer").inner_text()
     assert page.locator(".jp-OutputArea .jp-mod-trusted").count() == 0
-    assert page.locator(".jp-InputPlaceholder").count() == 4
-    assert not page.get_by_text("727 right").is_visible()
+    folded = page.locator(".jp-Cell:has(.jp-InputPlaceholder)").all_inner_texts()
+    assert [re.sub(r"\[\d+\]:|\s", "", text) for text in folded] == ["%solution"] * 4
 
     reason = page.get_by_text("It is 124.4 in both.")
     assert not reason.is_visible()
@@ -81,12 +88,27 @@ def test_figures_and_maths_show_and_solutions_stay_folded(page, lab):
     assert reason.is_visible()
 
 
+def test_running_a_chapter_shows_no_answer_until_it_is_asked_for(page, lab):
+    page.set_viewport_size({"width": 1280, "height": 14000})
+    page.goto(lab.format("chapter"))
+    run_all(page)
+    hints = page.locator(".jp-Notebook:visible .solution-mark:visible")
+    expect(hints).to_have_count(4, timeout=120_000)
+    page.get_by_text("| Idle").wait_for()
+    folded = page.locator(".jp-Notebook:visible .jp-Cell:has(.jp-InputPlaceholder)")
+    assert folded.locator(".jp-OutputArea-child").count() >= 8
+    assert folded.locator(".jp-OutputArea-child:visible").count() == 4  # the hints
+
+    answer = page.get_by_text("727 right")
+    folded.filter(has=answer).locator(".jp-InputPlaceholder .jp-Placeholder-content").click()
+    expect(answer).to_be_visible()
+    expect(hints).to_have_count(3)
+
+
 def test_figures_respond_when_run_and_when_reopened(page, lab, play):
     page.set_viewport_size({"width": 1280, "height": 4000})
     page.goto(lab.format("figures"))
-    page.get_by_text("| Idle").wait_for(timeout=60_000)
-    page.get_by_role("menuitem", name="Run", exact=True).click()
-    page.locator(".lm-Menu").get_by_text("Run All Cells", exact=True).click()
+    run_all(page)
     figures = page.locator(".jp-Notebook:visible .explorer")
     expect(figures.locator("figure")).to_have_count(len(FIGURES), timeout=120_000)
     for position, kind in enumerate(play):

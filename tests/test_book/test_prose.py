@@ -1,14 +1,20 @@
-"""Each decimal or percentage in the text or the questions is in an output, or has a source."""
+"""Each decimal or percentage in the text is in the output that it is about, or has a source.
+
+docs/chapters.md gives the rules.
+"""
 
 import base64
 import re
 import tomllib
 from decimal import Decimal
+from functools import cache
+from itertools import dropwhile, takewhile
 from pathlib import Path
 from xml.etree import ElementTree
 
 import nbformat
 import pytest
+from nbformat.v4 import new_code_cell, new_markdown_cell, new_output
 
 ROOT = Path(__file__).parents[2]
 NOTEBOOKS = sorted(ROOT.glob("notebooks/*.ipynb"))
@@ -49,35 +55,105 @@ def is_quiz(output):
     return output.get("data", {}).get("text/html", "").startswith('<div class="quiz')
 
 
-def output_numbers(path):
+def output_numbers(*cells):
     texts = []
-    for cell in nbformat.read(path, 4).cells:
-        for output in cell.get("outputs", []):
+    for output in (output for cell in cells for output in cell.get("outputs", [])):
+        if not is_quiz(output):  # which is written, not computed
             data = output.get("data", {})
-            if is_quiz(output):  # written, not computed
-                continue
             texts += [output.get("text", ""), data.get("text/plain", "")]
             texts += figure_text(data.get("text/html", ""))
     return {value for _, value in numbers("\n".join(texts))}
 
 
-def prose(path):
-    if path.suffix == ".md":
-        return path.read_text(encoding="utf-8")
-    cells = nbformat.read(path, 4).cells
-    quizzes = [o.data["text/html"] for c in cells for o in c.get("outputs", []) if is_quiz(o)]
-    texts = [re.sub("(?s)<style>.*?</style>|<[^>]*>", " ", quiz) for quiz in quizzes]
-    return "\n".join(texts + [c.source for c in cells if c.cell_type == "markdown"])
+def prose(cell):
+    if cell.cell_type == "markdown":
+        return cell.source
+    quizzes = [output.data["text/html"] for output in cell.get("outputs", []) if is_quiz(output)]
+    return re.sub("(?s)<style>.*?</style>|<[^>]*>", " ", "\n".join(quizzes))
 
 
-@pytest.mark.parametrize("path", NOTEBOOKS + KIT + PAGES, ids=lambda path: path.name)
-def test_quoted_numbers_are_computed_or_credited(path):
-    # A notebook answers for its own numbers. A page may quote any chapter.
-    outputs = set().union(*map(output_numbers, NOTEBOOKS if path in PAGES else [path]))
-    unmatched = {written for written, value in quoted(prose(path)) if not is_shown(value, outputs)}
-    listed = SOURCES.get(path.name, {})
-    assert unmatched == set(listed), "Mend the text, or bring sources.toml up to date."
-    assert all(listed.values())
+@cache
+def read(path):
+    return nbformat.read(path, 4).cells
+
+
+def find_cell(name, cells):
+    """The cell that "id" names among `cells`, or "05/id" in chapter 5."""
+    chapter, _, name = name.rpartition("/")
+    if chapter:
+        [path] = ROOT.glob(f"notebooks/{chapter}-*.ipynb")
+        cells = read(path)
+    return {cell.id: cell for cell in cells}[name]
+
+
+def neighbours(cells, position):
+    """The code that a text is about: its solution, or else the run of code cells just above it."""
+    text = cells[position].source
+    if cells[position].cell_type == "code":
+        return []
+    found = [cells[position + 1]] if "<summary>Solution" in text else []
+    if not text.startswith("</details>"):
+        above = dropwhile(lambda cell: cell.cell_type != "code", reversed(cells[:position]))
+        found += takewhile(lambda cell: cell.cell_type == "code", above)
+    return found
+
+
+def faults(text, nearby, listed, cells=()):
+    """Numbers that are not where they should be, and entries of `listed` that are out of date."""
+    found = []
+    for written, value in quoted(text):
+        source = listed.get(written)
+        if source and " " in source:  # a sentence that credits it
+            continue
+        if not is_shown(value, output_numbers(find_cell(source, cells)) if source else nearby):
+            found.append(written)
+    return found + sorted(set(listed) - {written for written, _ in quoted(text)})
+
+
+def chapter_faults(cells):
+    found = {}
+    for position, cell in enumerate(cells):
+        nearby = output_numbers(*neighbours(cells, position))
+        found[cell.id] = faults(prose(cell), nearby, cell.metadata.get("numbers", {}), cells)
+    return {name: wrong for name, wrong in found.items() if wrong}
+
+
+@pytest.mark.parametrize("path", NOTEBOOKS, ids=lambda path: path.name)
+def test_a_chapters_numbers_come_from_the_cells_that_they_describe(path):
+    assert chapter_faults(read(path)) == {}, "Mend the text, or the cell's `numbers` metadata."
+
+
+@pytest.mark.parametrize("path", PAGES, ids=lambda path: path.name)
+def test_a_pages_numbers_come_from_the_cells_listed_for_them(path):
+    wrong = faults(path.read_text(encoding="utf-8"), set(), SOURCES.get(path.name, {}))
+    assert wrong == [], "Mend the text, or bring sources.toml up to date."
+
+
+@pytest.mark.parametrize("path", KIT, ids=lambda path: path.name)
+def test_the_numbers_for_a_lesson_are_in_its_outputs(path):
+    text = "\n".join(map(prose, read(path)))
+    assert faults(text, output_numbers(*read(path)), SOURCES.get(path.name, {})) == []
+
+
+@pytest.mark.parametrize(
+    ("text", "listed", "expected"),
+    [
+        ("It is 0.25.", {}, []),
+        ("It is 0.75.", {}, ["0.75"]),
+        ("It was 0.75.", {"0.75": "far"}, []),
+        ("It was 0.25.", {"0.25": "far"}, ["0.25"]),
+        ("They found 0.9.", {"0.9": "Table 2 of their paper."}, []),
+        ("It is 0.25.", {"0.75": "far"}, ["0.75"]),
+    ],
+)
+def test_a_number_from_elsewhere_in_the_chapter_does_not_pass(text, listed, expected):
+    cells = [
+        new_code_cell(id="far", outputs=[new_output("stream", text="0.75")]),
+        new_markdown_cell("Next."),
+        new_code_cell(outputs=[new_output("stream", text="0.25")]),
+        new_markdown_cell(text, id="text", metadata={"numbers": listed}),
+    ]
+    assert chapter_faults(cells).get("text", []) == expected
 
 
 @pytest.mark.parametrize(

@@ -8,14 +8,16 @@ from pathlib import Path
 
 import nbformat
 import pytest
+from myst_parser.mdit_to_docutils.base import default_slugify
 
 import helpers
 import treekit
 
 ROOT = Path(__file__).parents[2]
+NOTEBOOKS = sorted(ROOT.glob("notebooks/*.ipynb"))
 
 
-@pytest.mark.parametrize("path", sorted(ROOT.glob("notebooks/*.ipynb")), ids=lambda path: path.stem)
+@pytest.mark.parametrize("path", NOTEBOOKS, ids=lambda path: path.stem)
 class TestChapter:
     def test_it_is_in_the_contents(self, path):
         assert f"notebooks/{path.stem}\n" in (ROOT / "_toc.yml").read_text(encoding="utf-8")
@@ -28,8 +30,11 @@ class TestChapter:
     def test_it_offers_its_notebook_and_says_what_that_needs(self, path):
         line = nbformat.read(path, 4).cells[0].source.splitlines()[2]
         assert line.startswith(f'<a href="{path.name}" download>Download this notebook</a>')
-        assert "`helpers`" in line
-        assert ("XGBoost" in line) == ("import xgboost" in path.read_text(encoding="utf-8"))
+        assert "](../book/running.md#" in line
+        code = "\n".join(c.source for c in nbformat.read(path, 4).cells if c.cell_type == "code")
+        for library in "XGBoost", "LightGBM":
+            is_imported = re.search(rf"(?m)^(import|from) {library.lower()}\b", code)
+            assert (library in line) == bool(is_imported)
 
     def test_it_asks_its_own_questions(self, path):
         prefix = path.stem.split("-")[0]
@@ -48,13 +53,32 @@ class TestChapter:
         assert len(solutions) == text.count("### Exercise ") >= 3
         for i in solutions:
             assert "<details>" in cells[i - 1].source
-            assert cells[i].outputs and cells[i].metadata.jupyter.source_hidden
+            assert cells[i].source.startswith("%solution\n") and len(cells[i].outputs) > 1
+            assert cells[i].metadata.jupyter == {"source_hidden": True, "outputs_hidden": True}
             assert cells[i + 1].source.startswith("</details>")
 
 
-@pytest.mark.parametrize("name", helpers.__all__)
+def section_names(path):
+    """What a link may have after its #, for each heading of a notebook or page."""
+    text = re.sub("(?s)```.*?```", "", markdown(path))
+    return [default_slugify(title) for title in re.findall("(?m)^#{1,3} (.*)", text)]
+
+
+def markdown(path):
+    if path.suffix == ".md":
+        return path.read_text(encoding="utf-8")
+    return "\n".join(c.source for c in nbformat.read(path, 4).cells if c.cell_type == "markdown")
+
+
+@pytest.mark.parametrize("path", NOTEBOOKS, ids=lambda path: path.stem)
+def test_a_link_to_a_section_names_one_heading(path):
+    for file, section in re.findall(r"\]\(([^:#)]*)#([^)]*)\)", markdown(path)):
+        assert section_names(path.parent / file if file else path).count(section) == 1, section
+
+
+@pytest.mark.parametrize("name", sorted({*helpers.__all__, *treekit.__all__}))
 def test_the_reference_gives_each_public_signature(name):
-    signature = inspect.signature(getattr(helpers, name))
+    signature = inspect.signature(getattr(treekit if name in treekit.__all__ else helpers, name))
     bare = [p.replace(annotation=p.empty) for p in signature.parameters.values()]
     reference = (ROOT / "book" / "helpers.md").read_text(encoding="utf-8")
     assert f"`{name}{inspect.Signature(bare)}`" in reference

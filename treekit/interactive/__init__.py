@@ -3,6 +3,7 @@
 Python computes every model result, and the scripts in `web/` display them.
 """
 
+from treekit.interactive import solution
 from treekit.interactive.depth import explore_depth
 from treekit.interactive.importance import explore_importance
 from treekit.interactive.impurity import explore_impurity
@@ -16,3 +17,5 @@ __all__ = [
     "explore_impurity",
     "explore_split",
 ]
+
+solution.register()
