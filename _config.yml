@@ -19,6 +19,7 @@ latex:
 sphinx:
   local_extensions:
     notebook_downloads: book/_sphinx
+    section_links: book/_sphinx
   config:
     # Jupyter Book's own list, less sphinx_thebe (which throws a script error on every page) and
     # what the book does not use, plus a copy of MathJax so that pages need no network.
@@ -31,6 +32,7 @@ sphinx:
       - sphinx_book_theme
       - sphinx-mathjax-offline
       - notebook_downloads
+      - section_links
     language: en
     myst_heading_anchors: 3
     html_static_path: [book/_static]

@@ -11,7 +11,7 @@ import time
 
 import nbformat
 import pytest
-from nbformat.v4 import new_code_cell, new_notebook
+from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 from playwright.sync_api import expect
 
 FIGURES = {
@@ -20,6 +20,11 @@ FIGURES = {
     "importance": "treekit.explore_importance(tree)",
     "depth": "treekit.explore_depth(X, y)",
     "again": 'treekit.explore_impurity([1, 1], ["$a$", "<b>b</b>"])',
+}
+LINKS = {
+    "chapter": ("01-gini.ipynb#Importance:-a-feature's-decreases,-added-up", "decreases, added up"),
+    "page": ("page.md#The-last-part", "The last part"),
+    "itself": ("#Far:-why?", "Far: why?"),
 }
 SETUP = """import helpers, treekit
 from sklearn.tree import DecisionTreeClassifier
@@ -35,6 +40,11 @@ def lab(browser, root, tmp_path_factory):
     kernel = {"kernelspec": {"name": "python3", "display_name": "Python 3"}}
     nbformat.write(new_notebook(cells=cells, metadata=kernel), tmp_path / "figures.ipynb")
     shutil.copy(root / "notebooks" / "04-titanic-depth-4.ipynb", tmp_path / "chapter.ipynb")
+    shutil.copy(root / "notebooks" / "01-gini.ipynb", tmp_path)
+    (tmp_path / "page.md").write_text("Filler.\n\n" * 60 + "## The last part", encoding="utf-8")
+    links = " ".join(f"[to {name}]({address})" for name, (address, _) in LINKS.items())
+    cells = [new_markdown_cell(text) for text in (links, *["Filler."] * 60, "## Far: why?")]
+    nbformat.write(new_notebook(cells=cells, metadata=kernel), tmp_path / "links.ipynb")
     folders = {
         f"JUPYTER_{kind}_DIR": str(tmp_path / kind) for kind in ("CONFIG", "DATA", "RUNTIME")
     }
@@ -123,3 +133,11 @@ def test_figures_respond_when_run_and_when_reopened(page, lab, play):
     page.reload()
     expect(figures.locator("figure")).to_have_count(len(FIGURES), timeout=60_000)
     play["impurity"](figures.first)
+
+
+@pytest.mark.parametrize("name", LINKS)
+def test_a_link_lands_on_its_section(page, lab, name):
+    page.goto(lab.format("links"))
+    page.get_by_text("| Idle").wait_for(timeout=60_000)
+    page.get_by_role("link", name=f"to {name}").click()
+    expect(page.get_by_role("heading", name=LINKS[name][1])).to_be_in_viewport(timeout=20_000)

@@ -8,10 +8,10 @@ from pathlib import Path
 
 import nbformat
 import pytest
-from myst_parser.mdit_to_docutils.base import default_slugify
 
 import helpers
 import treekit
+from treebook.site.build import build
 
 ROOT = Path(__file__).parents[2]
 NOTEBOOKS = sorted(ROOT.glob("notebooks/*.ipynb"))
@@ -59,9 +59,11 @@ class TestChapter:
 
 
 def section_names(path):
-    """What a link may have after its #, for each heading of a notebook or page."""
+    """The name that JupyterLab gives to each heading of a notebook or page."""
     text = re.sub("(?s)```.*?```", "", markdown(path))
-    return [default_slugify(title) for title in re.findall("(?m)^#{1,3} (.*)", text)]
+    return [
+        title.replace("`", "").replace(" ", "-") for title in re.findall("(?m)^#{1,3} (.*)", text)
+    ]
 
 
 def markdown(path):
@@ -70,10 +72,21 @@ def markdown(path):
     return "\n".join(c.source for c in nbformat.read(path, 4).cells if c.cell_type == "markdown")
 
 
-@pytest.mark.parametrize("path", NOTEBOOKS, ids=lambda path: path.stem)
-def test_a_link_to_a_section_names_one_heading(path):
+@pytest.mark.parametrize("path", [*NOTEBOOKS, ROOT / "book" / "glossary.md"], ids=lambda p: p.stem)
+def test_a_link_to_a_section_names_one_heading_as_jupyterlab_does(path):
     for file, section in re.findall(r"\]\(([^:#)]*)#([^)]*)\)", markdown(path)):
         assert section_names(path.parent / file if file else path).count(section) == 1, section
+
+
+def test_the_site_follows_links_that_are_spelt_for_jupyterlab(small_book, tmp_path):
+    links = "[near](#A-tree's-turn:-why?) [far](other.md#Held-out-Gini)"
+    book = small_book(tmp_path / "book", f"# Hello\n\n{links}\n\n## A tree's turn: why?\n")
+    (book / "other.md").write_text("# Other\n\n## Held-out Gini\n", encoding="utf-8")
+    with (book / "_toc.yml").open("a", encoding="utf-8") as contents:
+        contents.write("chapters:\n  - file: other\n")
+    html = (build(book, tmp_path / "out").parent / "page.html").read_text(encoding="utf-8")
+    assert re.search('href="#a-tree-s-turn-why">(<span[^>]*>)?near', html)
+    assert re.search('href="other.html#held-out-gini">(<span[^>]*>)?far', html)
 
 
 @pytest.mark.parametrize("name", sorted({*helpers.__all__, *treekit.__all__}))
