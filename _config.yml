@@ -18,8 +18,11 @@ latex:
 
 sphinx:
   local_extensions:
+    book_download: book/_sphinx
     notebook_downloads: book/_sphinx
     section_links: book/_sphinx
+    section_search: book/_sphinx
+    solutions: book/_sphinx
   config:
     # Jupyter Book's own list, less sphinx_thebe (which throws a script error on every page) and
     # what the book does not use, plus a copy of MathJax so that pages need no network.
@@ -31,16 +34,19 @@ sphinx:
       - sphinx_external_toc
       - sphinx_book_theme
       - sphinx-mathjax-offline
+      - book_download
       - notebook_downloads
       - section_links
+      - section_search
+      - solutions
     language: en
     myst_heading_anchors: 3
     html_static_path: [book/_static]
+    templates_path: [book/_sphinx/templates]
     html_css_files: [treebook.css]
     html_js_files: [treebook.js]
     html_context:
       default_mode: auto  # unset, the theme logs an error on every page
-    html_show_search_summary: false  # summaries are fetched, which browsers forbid from file://
     html_theme_options:
       home_page_in_toc: true
       navbar_persistent: []  # or the page shows two search bars

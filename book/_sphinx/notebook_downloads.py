@@ -1,4 +1,4 @@
-"""Make each chapter's link to its own notebook work on the site. The book's only Sphinx code."""
+"""Make each chapter's link to its own notebook work on the site."""
 
 import json
 from pathlib import Path

@@ -1,5 +1,5 @@
 // What the site adds to the stored outputs: a way to enlarge a figure, downloads that work from the
-// disk, and keyboard access to whatever scrolls sideways.
+// disk, and a cue and keyboard access for whatever scrolls sideways.
 
 document.addEventListener("DOMContentLoaded", () => {
   const LARGE = 500; // pixels. A narrower figure fits a phone without scrolling.
@@ -8,6 +8,19 @@ document.addEventListener("DOMContentLoaded", () => {
     const made = Object.assign(document.createElement("button"), { textContent: text, onclick });
     made.className = "figure-button";
     return made;
+  }
+
+  /** If `image` is a tree that is larger than `frame`, bring its root to the middle. */
+  function showRoot(frame, image) {
+    const data = image.src.match(/^data:image\/svg\+xml;base64,(.*)/);
+    const svg = data && new DOMParser().parseFromString(atob(data[1]), "text/html").querySelector("svg");
+    const root = svg?.querySelector("#node-0 rect");
+    if (!root) return;
+    const [x, y, width, height] = ["x", "y", "width", "height"].map((name) => root[name].baseVal.value);
+    const shift = root.closest("[transform]").transform.baseVal[0].matrix;
+    const scale = image.width / svg.viewBox.baseVal.width;
+    frame.scrollLeft = (shift.e + x + width / 2) * scale - frame.clientWidth / 2;
+    frame.scrollTop = (shift.f + y + height / 2) * scale - frame.clientHeight / 2;
   }
 
   /** Fill the window with the figure, which can then be zoomed and scrolled. */
@@ -33,10 +46,13 @@ document.addEventListener("DOMContentLoaded", () => {
     dialog.append(bar, frame);
     dialog.ariaLabel = "Enlarged figure";
     dialog.onclose = () => dialog.remove();
+    // Sphinx takes Escape for itself, which would keep the dialog open.
+    dialog.onkeydown = (event) => event.stopPropagation();
     document.body.append(dialog);
     dialog.showModal();
     resize(Math.max(natural, Math.min(1.6 * natural, frame.clientWidth)));
     frame.focus();
+    image.decode().then(() => showRoot(frame, image));
   }
 
   for (const image of document.querySelectorAll(".bd-article .picture img")) {
@@ -46,7 +62,8 @@ document.addEventListener("DOMContentLoaded", () => {
   }
 
   // From the disk, a browser would show the notebook as text. See _sphinx/notebook_downloads.py.
-  for (const link of document.querySelectorAll(".bd-article a[download][href$='.ipynb']")) {
+  for (const link of document.querySelectorAll(":is(a[download], .btn-download-source-button)[href$='.ipynb']")) {
+    link.download = "";
     if (link.protocol !== "file:") continue;
     link.onclick = (event) => {
       event.preventDefault();
@@ -60,11 +77,21 @@ document.addEventListener("DOMContentLoaded", () => {
     };
   }
 
-  const frames = document.querySelectorAll(".bd-article :is(.picture, .output, div.math, pre)");
+  const frames = ".bd-article :is(.picture, .output, div.math, pre, .pst-scrollable-table-container)";
+  function mark(frame) {
+    const scrolls = frame.scrollWidth > frame.clientWidth + 1;
+    if (frame.scrollWidth > frame.clientWidth) frame.tabIndex = 0;
+    if (scrolls && frame.matches(".picture:not(.scrolls)")) showRoot(frame, frame.querySelector("img"));
+    frame.classList.toggle("scrolls", scrolls);
+  }
+  // The cue changes the frame's height, which must not happen while sizes are being reported.
   const watcher = new ResizeObserver((changes) => {
-    for (const { target } of changes) {
-      if (target.scrollWidth > target.clientWidth) target.tabIndex = 0;
-    }
+    requestAnimationFrame(() => changes.forEach(({ target }) => mark(target)));
   });
-  frames.forEach((frame) => watcher.observe(frame));
+  document.querySelectorAll(frames).forEach((frame) => watcher.observe(frame));
+
+  // On a phone, the theme shows a page's contents in a drawer, which would cover the chosen section.
+  document.addEventListener("click", ({ target }) => {
+    target.closest("#pst-secondary-sidebar-modal a[href]")?.closest("dialog").close();
+  });
 });

@@ -1,7 +1,10 @@
 """The built book, and a reader who works its four figures, on the site or in JupyterLab."""
 
+import os
+
 import numpy as np
 import pytest
+from filelock import FileLock
 from sklearn.model_selection import RepeatedStratifiedKFold, cross_val_score
 
 import helpers
@@ -10,7 +13,13 @@ from treebook.site.build import build
 
 @pytest.fixture(scope="session")
 def site(chromium, root, tmp_path_factory):
-    return build(root, tmp_path_factory.mktemp("site"), pdf=True).parent
+    """One build for the whole run. Parallel workers' folders lie side by side in the run's."""
+    folder = tmp_path_factory.getbasetemp()
+    site = (folder.parent if "PYTEST_XDIST_WORKER" in os.environ else folder) / "site"
+    with FileLock(site.with_suffix(".lock")):
+        if not site.exists():
+            build(root, site, pdf=True)
+    return site
 
 
 @pytest.fixture(scope="session")

@@ -1,6 +1,9 @@
 """The built site, in a real browser, straight from the disk."""
 
+import re
 from pathlib import Path
+from urllib.parse import quote
+from urllib.request import urlopen
 from xml.etree import ElementTree
 
 import nbformat
@@ -29,7 +32,7 @@ def visit(page, url):
         problems.append(f"external request: {route.request.url}")
         route.abort()
 
-    page.route(lambda url: url.startswith("http"), refuse)
+    page.route(re.compile("^http"), refuse)
     page.on("pageerror", lambda error: problems.append(f"script error: {error}"))
     page.on("requestfailed", lambda request: problems.append(f"failed: {request.url}"))
     page.on("console", lambda entry: entry.type == "error" and problems.append(entry.text))
@@ -38,13 +41,32 @@ def visit(page, url):
     return problems
 
 
-@pytest.mark.parametrize("width", [375, 1280])
+@pytest.mark.parametrize(("scheme", "width"), [("light", 1280), ("dark", 375)])
 @pytest.mark.parametrize("source", SOURCES, ids=lambda path: path.stem)
-def test_every_page_renders(page, site, source, width):
+def test_every_page(page, site, source, scheme, width):
+    """Loading a page is slow, so each visit makes all the checks."""
     page.set_viewport_size({"width": width, "height": 800})
+    page.emulate_media(color_scheme=scheme, reduced_motion="reduce")
     problems = visit(page, address(site, source))
+    if source in NOTEBOOKS and width == 1280:
+        check_the_notebook_downloads(page, site, source)
+        check_solutions_are_folded_until_clicked(page)
     page.evaluate("document.querySelectorAll('article details').forEach(d => d.open = true)")
     page.evaluate("document.fonts.ready")
+    settle(page)
+    check_it_renders(page, source, width)
+    if source in NOTEBOOKS:
+        check_axe_finds_nothing_serious(page)
+    assert problems == []
+
+
+def settle(page):
+    """Wait for frames to be measured, and then marked."""
+    for _ in range(3):
+        page.evaluate("new Promise(requestAnimationFrame)")
+
+
+def check_it_renders(page, source, width):
     article = page.locator("article.bd-article")
 
     assert article.locator(".math").count() == article.locator(".math mjx-container").count()
@@ -62,12 +84,18 @@ def test_every_page_renders(page, site, source, width):
     assert drawn == [True] * source.read_text(encoding="utf-8").count("<img ")
     assert page.evaluate("document.documentElement.scrollWidth") <= width
     assert article.locator(".explorer figure").count() == article.locator(".explorer").count()
-    assert problems == []
+    # Whatever cuts a table or a figure short says so.
+    assert article.locator("table:not(.explorer *), .picture img").evaluate_all(
+        """all => all.every(shown => {
+            let frame = shown.parentElement;
+            while (getComputedStyle(frame).overflowX === 'visible') frame = frame.parentElement;
+            return frame.scrollWidth <= frame.clientWidth + 1
+                || getComputedStyle(frame, '::before').content.includes('Scroll sideways');
+        })"""
+    )
 
 
-@pytest.mark.parametrize("source", NOTEBOOKS, ids=lambda path: path.stem)
-def test_solutions_are_folded_until_clicked(page, site, source):
-    visit(page, address(site, source))
+def check_solutions_are_folded_until_clicked(page):
     solutions = page.locator("article .tag_solution").all()
     assert len(solutions) >= 3
     summaries = page.locator("article summary:not(.quiz *)").all()
@@ -77,21 +105,30 @@ def test_solutions_are_folded_until_clicked(page, site, source):
         assert solution.is_visible()
 
 
-@pytest.mark.parametrize(("scheme", "width"), [("light", 1280), ("dark", 375)])
-@pytest.mark.parametrize("source", NOTEBOOKS, ids=lambda path: path.stem)
-def test_axe_finds_nothing_serious(page, site, source, scheme, width):
-    page.set_viewport_size({"width": width, "height": 800})
-    page.emulate_media(color_scheme=scheme)
-    visit(page, address(site, source))
-    page.evaluate("document.querySelectorAll('article details').forEach(d => d.open = true)")
-    page.evaluate("new Promise(done => requestAnimationFrame(() => requestAnimationFrame(done)))")
-    report = Axe().run(page, context="article.bd-article").response
+def check_axe_finds_nothing_serious(page):
+    # Preloading fetches the style sheets, which a browser forbids from the disk.
+    options = {"resultTypes": ["violations"], "preload": False}
+    report = Axe().run(page, context="article.bd-article", options=options).response
     assert report["passes"]
     assert [
         (violation["id"], violation["nodes"][0]["html"][:200])
         for violation in report["violations"]
         if violation["impact"] in ("serious", "critical")
     ] == []
+
+
+def check_the_notebook_downloads(page, site, source):
+    link = page.get_by_role("link", name="Download this notebook")
+    check_download(page, link, source)
+    # On a web host, the link is followed instead.
+    assert (site / "notebooks" / link.get_attribute("href")).read_bytes() == source.read_bytes()
+
+
+def check_download(page, link, source):
+    with page.expect_download() as started:
+        link.click()
+    assert started.value.suggested_filename == source.name
+    assert nbformat.read(started.value.path(), 4) == nbformat.read(source, 4)
 
 
 @pytest.mark.parametrize(
@@ -115,26 +152,45 @@ def test_a_question_answers_back_and_its_code_is_not_shown(page, site):
     assert "check_yourself" not in page.locator("article").inner_text()
 
 
-@pytest.mark.parametrize("source", NOTEBOOKS, ids=lambda path: path.stem)
-def test_the_notebook_downloads(page, site, source):
-    visit(page, address(site, source))
-    link = page.get_by_role("link", name="Download this notebook")
-    with page.expect_download() as started:
-        link.click()
-    assert started.value.suggested_filename == source.name
-    assert nbformat.read(started.value.path(), 4) == nbformat.read(source, 4)
-    # On a web host, the link is followed instead.
-    assert (site / "notebooks" / link.get_attribute("href")).read_bytes() == source.read_bytes()
+def test_the_toolbar_downloads_the_notebook(page, site):
+    visit(page, address(site, NOTEBOOKS[0]))
+    page.get_by_role("button", name="Download this page").click()
+    check_download(page, page.get_by_role("link", name=".ipynb"), NOTEBOOKS[0])
 
 
-def test_a_large_tree_can_be_enlarged(page, site):
+def middle_of_the_root(page, image):
+    """Where the drawing's first box is on the screen."""
+    x, y = page.evaluate(
+        """text => {
+            const holder = document.body.appendChild(document.createElement('div'));
+            holder.innerHTML = text;
+            const [all, root] = ['svg', '#node-0 rect'].map(
+                part => holder.querySelector(part).getBoundingClientRect());
+            holder.remove();
+            return [(root.x + root.width / 2 - all.x) / all.width,
+                    (root.y + root.height / 2 - all.y) / all.height];
+        }""",
+        urlopen(image.get_attribute("src")).read().decode("utf-8"),
+    )
+    place = image.bounding_box()
+    return place["x"] + x * place["width"], place["y"] + y * place["height"]
+
+
+def test_a_large_tree_opens_at_its_root_and_can_be_enlarged(page, site):
     page.set_viewport_size({"width": 375, "height": 800})
     visit(page, address(site, NOTEBOOKS[3]))
-    on_page = page.get_by_alt_text("Most of the splits are on Fare").bounding_box()["width"]
+    settle(page)
+    tree = page.get_by_alt_text("Most of the splits are on Fare")
+    assert 50 < middle_of_the_root(page, tree)[0] < 325
+    on_page = tree.bounding_box()["width"]
     opener = page.get_by_role("button", name="Enlarge").last
     opener.press("Enter")
     dialog = page.get_by_role("dialog", name="Enlarged figure")
     image = dialog.get_by_alt_text("Most of the splits are on Fare")
+    image.evaluate("image => image.decode()")
+    settle(page)
+    x, y = middle_of_the_root(page, image)
+    assert 50 < x < 325 and 300 < y < 550
     opened = image.bounding_box()["width"]
     dialog.get_by_role("button", name="Larger").click()
     assert on_page < opened < image.bounding_box()["width"]
@@ -143,13 +199,54 @@ def test_a_large_tree_can_be_enlarged(page, site):
     page.keyboard.press("Escape")
     expect(dialog).to_have_count(0)
     expect(opener).to_be_focused()
+    # Straight after opening, the focus is on no button.
+    opener.click()
+    expect(dialog).to_be_visible()
+    page.keyboard.press("Escape")
+    expect(dialog).to_have_count(0)
 
 
-def test_search_finds_impurity(page, site):
-    problems = visit(page, (site / "search.html").as_uri() + "?q=impurity")
+def search(page, site, words):
+    problems = visit(page, f"{(site / 'search.html').as_uri()}?q={quote(words)}")
     page.wait_for_selector("#search-results :text('Search finished')")
-    assert page.locator("#search-results a[href*='01-gini']").count() > 0
     assert problems == []
+    return page.locator("#search-results li")
+
+
+def test_a_search_result_quotes_its_section_and_leads_to_it(page, site):
+    results = search(page, site, "impurity")
+    result = results.filter(has=page.locator("a[href*='01-gini']", has_text="›")).first
+    assert "impurit" in result.locator("mark").first.inner_text().lower()
+    heading = result.locator("a").inner_text().split(" › ")[1]
+    result.locator("a").click()
+    expect(page.locator("section:target > :is(h2, h3)").first).to_contain_text(heading)
+
+
+def test_search_puts_the_chapter_that_teaches_a_term_first(page, site):
+    assert "05-discussion" in search(page, site, "overfitting").first.inner_html()
+    results = search(page, site, "SHAP")
+    assert "14-shap" in results.first.inner_html()
+    assert all(re.search(r"(?i)(\b|_)shap(\b|_)", text) for text in results.all_inner_texts())
+
+
+def test_a_query_stays_text_and_clear_of_the_magnifier(page, site):
+    query = "<img src=x onerror=alert(1)> qwxz"
+    assert search(page, site, query).count() == 0
+    field = page.locator(".bd-search-container input[name=q]")
+    assert field.input_value() == query
+    icon = page.locator(".bd-search-container .fa-magnifying-glass").bounding_box()
+    padding = field.evaluate("field => parseFloat(getComputedStyle(field).paddingLeft)")
+    assert icon["x"] + icon["width"] <= field.bounding_box()["x"] + padding
+
+
+def test_the_contents_drawer_closes_on_the_chosen_section(page, site):
+    page.set_viewport_size({"width": 375, "height": 800})
+    visit(page, address(site, NOTEBOOKS[0]))
+    page.locator(".secondary-toggle:visible").click()
+    drawer = page.locator("#pst-secondary-sidebar-modal")
+    drawer.get_by_role("link", name="Exercises").click()
+    expect(drawer).to_be_hidden()
+    expect(page.locator("#exercises > h2")).to_be_in_viewport()
 
 
 def test_the_menu_opens_on_a_phone(page, site):

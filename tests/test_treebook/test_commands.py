@@ -50,6 +50,25 @@ def test_rebuilding(tmp_path, small_book, monkeypatch, capsys):
     assert (site / "secret.html").read_bytes() == good
 
 
+@pytest.mark.parametrize("fault", [KeyboardInterrupt(), OSError(errno.ENOSPC, "full")])
+def test_a_build_that_was_cut_short_can_be_run_again(tmp_path, monkeypatch, fault):
+    def make_site(book, scratch):
+        (site := scratch / "_build" / "html").mkdir(parents=True)
+        (site / "index.html").write_text("whole", encoding="utf-8")
+
+    def copy_a_part(site, out, **options):
+        (out / "index.html").write_text("wh", encoding="utf-8")
+        raise fault
+
+    monkeypatch.setattr("treebook.site.build._run_jupyter_book", make_site)
+    command = ["build", "--out", str(tmp_path / "site")]
+    with monkeypatch.context() as patch:
+        patch.setattr("shutil.copytree", copy_a_part)
+        assert main(command) != 0
+    assert main(command) == 0
+    assert (tmp_path / "site" / "index.html").read_text(encoding="utf-8") == "whole"
+
+
 def test_a_broken_table_of_contents_gets_no_traceback(tmp_path, small_book, monkeypatch, capsys):
     monkeypatch.chdir(small_book(tmp_path))
     (tmp_path / "_toc.yml").write_text("format: jb-book\n", encoding="utf-8")

@@ -4,6 +4,7 @@ import os
 import shutil
 import subprocess
 import sys
+from zipfile import ZipFile
 
 import pytest
 
@@ -25,12 +26,30 @@ def git_url(source):
     return f"git+{source.as_uri()}"
 
 
-@pytest.mark.parametrize("package", [wheel, git_url])
-def test_build_and_new(package, root, tmp_path):
-    source, site, work = tmp_path / "source", tmp_path / "site-packages", tmp_path / "work"
+def install(package, root, folder):
     junk = shutil.ignore_patterns(".*", "venv", "_build", "__pycache__")
-    shutil.copytree(root, source, ignore=junk)
-    subprocess.run([*PIP, "install", *OFFLINE, "--target", site, package(source)], check=True)
+    source, site = shutil.copytree(root, folder / "source", ignore=junk), folder / "site-packages"
+    command = [*PIP, "install", *OFFLINE, "--no-compile", "--target", site, package(source)]
+    subprocess.run(command, check=True)
+    return site
+
+
+@pytest.fixture(scope="module")
+def installed(root, tmp_path_factory):
+    return install(wheel, root, tmp_path_factory.mktemp("wheel"))
+
+
+def test_a_git_url_installs_the_wheels_files(installed, root, tmp_path):
+    def files(site):
+        found = (path for path in site.rglob("*.*") if path.is_file() and path.suffix != ".pyc")
+        return {p.relative_to(site): p.read_bytes() for p in found if p.name != "direct_url.json"}
+
+    expected = files(installed)
+    assert len(expected) > 100 and files(install(git_url, root, tmp_path)) == expected
+
+
+def test_build_and_new(installed, root, tmp_path):
+    site, work = installed, tmp_path / "work"
     work.mkdir()
 
     def python(*arguments):
@@ -42,6 +61,8 @@ def test_build_and_new(package, root, tmp_path):
     assert "site-packages" in python("-m", "treebook", "build", "--out", "out").splitlines()[0]
     assert (work / "out" / "index.html").is_file()
     assert (work / "out" / "notebooks" / "05-discussion.html").is_file()
+    with ZipFile(work / "out" / "book.zip") as download:
+        assert "tree-importance-book/notebooks/helpers/data/titanic.csv" in download.namelist()
 
     python("-m", "treebook", "new", "copy")
     copied = [path.name for path in sorted(work.glob("copy/notebooks/*.ipynb"))]

@@ -1,12 +1,13 @@
 """`treebook build --pdf`, on small books."""
 
+import io
 import re
 import subprocess
 
 import numpy as np
 import pandas as pd
 import pytest
-from pypdf import PdfReader
+from pypdf import PdfReader, PdfWriter
 from sklearn.tree import DecisionTreeRegressor
 
 import treekit
@@ -18,7 +19,7 @@ SECOND = """# Two & &lt;more>
 
 ## Summary
 
-[Back](../page.md#summary)
+[Back](../page.md#summary), and [away](https://example.org/far).
 
 $$ {sum} + 987654 $$
 
@@ -87,6 +88,7 @@ def test_nothing_is_folded_or_clipped(printed):
     text = "".join("".join(pages).split())
     for last_words in "39+987654", '89,"the_end"]', "138139", "Unfolded.", "Square":
         assert last_words in text
+    assert "away(https://example.org/far)" in text
     assert [page.count("→") for page in pages if "→" in page] == [64]  # every leaf, on one page
 
 
@@ -127,10 +129,12 @@ def test_only_root_loses_the_sandbox_and_a_failure_is_explained(tmp_path, monkey
 
 
 @pytest.mark.parametrize(
-    ("content", "message"),
-    [(b"/Producer (Skia/PDF m120)", "version 120"), (b"/Producer (Skia/PDF m140)", "typeset")],
+    ("producer", "message"), [("Skia/PDF m120", "version 120"), ("Skia/PDF m140", "typeset")]
 )
-def test_an_incomplete_printing_is_refused(printed, monkeypatch, content, message):
-    monkeypatch.setattr(pdf, "print_page", lambda *arguments: content)
+def test_an_incomplete_printing_is_refused(printed, monkeypatch, producer, message):
+    writer, content = PdfWriter(), io.BytesIO()
+    writer.add_metadata({"/Producer": producer})
+    writer.write(content)
+    monkeypatch.setattr(pdf, "print_page", lambda *arguments: content.getvalue())
     with pytest.raises(ValueError, match=message):
         pdf.print_book(printed.parent, "chromium")

@@ -10,6 +10,7 @@ from tempfile import TemporaryDirectory
 
 from treebook.site.browser import find_browser
 from treebook.sources import installed_book, is_occupied
+from treekit._files import write_whole
 
 MANIFEST = ".treebook-files"  # what the last build wrote, and so what the next may remove
 PDF = "book.pdf"
@@ -88,6 +89,6 @@ def _publish(site: Path, out: Path) -> None:
         stale = (out / name).resolve()
         if stale.is_relative_to(out) and stale.is_file():
             stale.unlink()
-    out.mkdir(parents=True, exist_ok=True)
-    (out / MANIFEST).write_text("\n".join(sorted(files)), encoding="utf-8")
+    # First, so that a copy that is cut short is known for a build, and can be made again.
+    write_whole(out / MANIFEST, "\n".join(sorted(files)).encode())
     shutil.copytree(site, out, dirs_exist_ok=True)

@@ -1,9 +1,11 @@
 """Print the whole book, twice: the first printing tells the contents their page numbers."""
 
 import re
+from io import BytesIO
 from pathlib import Path
 
 from jinja2 import Environment, FileSystemLoader
+from pypdf import PdfReader
 
 from treebook.site.browser import print_page
 from treebook.site.pdf_pages import read_book
@@ -22,7 +24,8 @@ def print_book(site: Path, browser: str) -> bytes:
         for _ in range(2):
             page.write_text(template.render(book=book, numbers=numbers), encoding="utf-8")
             pdf = print_page(browser, page)
-            version = re.search(rb"/Producer \(Skia/PDF m(\d+)", pdf)
+            producer = getattr(PdfReader(BytesIO(pdf)).metadata, "producer", "")
+            version = re.match(r"Skia/PDF m(\d+)", producer or "")
             if version and int(version[1]) < OLDEST_BROWSER:
                 raise ValueError(
                     f"{browser} is version {int(version[1])}, which cannot number the pages. "
@@ -40,10 +43,10 @@ def print_book(site: Path, browser: str) -> bytes:
 
 
 def page_numbers(pdf: bytes) -> dict[str, int]:
-    """The page, counted from 1, of each anchor that a link points to.
-
-    This reads Chromium's PDFs only. They hold their pages in order, as uncompressed objects.
-    """
-    pages = re.findall(rb"(\d+) 0 obj\s*<</Type /Page\b", pdf)
-    anchors = re.findall(rb"/(?!Dest )([\w.-]+) \[(\d+) 0 R /XYZ", pdf)
-    return {name.decode(): pages.index(page) + 1 for name, page in anchors if page in pages}
+    """The page, counted from 1, of each anchor that a link points to."""
+    reader = PdfReader(BytesIO(pdf))
+    return {
+        name.removeprefix("/"): page + 1
+        for name, target in reader.named_destinations.items()
+        if (page := reader.get_destination_page_number(target)) is not None
+    }

@@ -55,8 +55,10 @@ def _chapter(name: str, page: BeautifulSoup, anchors: dict[str, str]) -> Chapter
     for link in article.select("a[href]"):
         address = urlsplit(str(link["href"]))
         if address.scheme or address.netloc:
-            continue
-        if target := anchors.get(_resolve(name, address.path) if address.path else name):
+            if _text(link) != link["href"]:
+                link.insert_after(written := page.new_tag("span", attrs={"class": "address"}))
+                written.string = f" ({link['href']})"
+        elif target := anchors.get(_resolve(name, address.path) if address.path else name):
             link["href"] = f"#{target}-{address.fragment}" if address.fragment else f"#{target}"
         else:
             link.unwrap()  # a file of the site, which the PDF does not carry

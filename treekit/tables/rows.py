@@ -1,7 +1,7 @@
 """Decide which rows under the header are data."""
 
 import re
-from itertools import takewhile
+from itertools import repeat, takewhile
 
 import numpy as np
 
@@ -24,8 +24,8 @@ def data_rows(
     """The rows to read. With `guess`, those that hold units, totals or notes are left out."""
     is_data = np.ones(len(grid.lines), bool)
     is_data[0] = not has_header
-    padding = grid.separator + ' \t"\n'
-    if blank := [row for row, text in enumerate(grid.texts) if not text.strip(padding)]:
+    content = map(str.lstrip, grid.texts, repeat(grid.separator + ' \t"\n'))
+    if blank := np.flatnonzero(~np.fromiter(content, bool)).tolist():
         is_data[blank] = False
         log.note(f"Nothing is on {log.at(grid.lines[blank].tolist())}.")
     if skip_lines:
