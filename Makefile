@@ -38,10 +38,12 @@ refresh: $(READER)
 benchmarks: $(DEVELOPER)
 	$(BIN)/python benchmarks/run.py
 
+# The pip that comes with Python 3.11 takes twice as long as a recent one.
 $(READER): requirements.txt constraints.txt pyproject.toml
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11))' || \
 		{ echo "The book needs Python 3.11 or later. Name one: make book PYTHON=python3.12"; exit 1; }
 	test -x $(BIN)/pip || $(PYTHON) -m venv .venv
+	$(INSTALL) "pip>=25"
 	$(INSTALL) -r requirements.txt
 	touch $@
 

@@ -11,11 +11,13 @@ import auditing
 import browsing
 import classroom
 import forests
+import installing
 import pages
 import tables
 from threadpoolctl import threadpool_limits
 
 BENCHMARKS = {
+    "installing": installing.installing,
     "build": pages.build,
     "notebooks": pages.notebooks,
     "forests": forests.against_scikit_learn,

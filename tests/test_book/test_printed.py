@@ -53,10 +53,11 @@ def test_a_chapter_is_where_the_contents_say_with_all_its_code(pages, path):
 
 
 def test_no_page_ends_with_a_heading(printed, site):
-    headings = {"Solution", "Answers"} | {
+    kinds = "article :is(h2, h3, h4, [role=heading], summary:not(.quiz *))"
+    headings = {"Answers"} | {
         letters(heading.get_text())
         for file in [*site.glob("notebooks/*.html"), *site.glob("book/*.html")]
-        for heading in BeautifulSoup(file.read_bytes(), "html.parser").select("article :is(h2, h3)")
+        for heading in BeautifulSoup(file.read_bytes(), "html.parser").select(kinds)
     }
     last_lines = {number: line for number, (_, line) in enumerate(printed, start=1)}
     assert len(headings) > 100 and sum(map(bool, last_lines.values())) > 100
