@@ -81,7 +81,8 @@ def check_it_renders(page, source, width):
     drawn = article.locator("img").evaluate_all(
         "all => all.map(i => i.naturalWidth > 0 && !!i.alt)"
     )
-    assert drawn == [True] * source.read_text(encoding="utf-8").count("<img ")
+    text = source.read_text(encoding="utf-8")
+    assert drawn == [True] * sum(map(text.count, ["<img ", '"image/png"', "\n!["]))
     assert page.evaluate("document.documentElement.scrollWidth") <= width
     assert article.locator(".explorer figure").count() == article.locator(".explorer").count()
     # Whatever cuts a table or a figure short says so.

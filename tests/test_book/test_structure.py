@@ -97,7 +97,7 @@ def test_the_reference_gives_each_public_signature(name):
     assert f"`{name}{inspect.Signature(bare)}`" in reference
 
 
-def test_the_readmes_picture_is_the_books():
-    svg = (ROOT / "docs" / "fare-passes-sex.svg").read_text(encoding="utf-8")
+def test_the_welcome_pages_picture_is_chapter_5s():
+    svg = (ROOT / "book" / "fare-passes-sex.svg").read_text(encoding="utf-8")
     chapter = (ROOT / "notebooks" / "05-discussion.ipynb").read_text(encoding="utf-8")
     assert base64.b64encode(svg.encode()).decode() in chapter
