@@ -7,11 +7,20 @@ import numpy as np
 import pandas as pd
 import pytest
 from pytest import approx
+from sklearn import config_context
+from sklearn.base import clone
 from sklearn.linear_model import LinearRegression
-from sklearn.model_selection import GroupKFold, RepeatedStratifiedKFold, cross_val_score
+from sklearn.model_selection import GroupKFold, RepeatedStratifiedKFold
 from sklearn.tree import DecisionTreeClassifier
 
 from helpers import gini, importance, importance_by_depth, load_iris, load_titanic, split_table
+
+
+@pytest.fixture(autouse=True)
+def unchecked_settings():
+    """Checking its settings is much of what fitting a small tree costs."""
+    with config_context(skip_parameter_validation=True):
+        yield
 
 
 @pytest.fixture
@@ -21,7 +30,15 @@ def rng():
 
 @pytest.fixture
 def fare_share(titanic, grow):
-    return lambda fare, depth=None: importance(grow(depth, titanic[0].assign(Fare=fare)))["Fare"]
+    others = titanic[0][["Pclass", "Sex"]].to_numpy()
+    return lambda fare, depth=None: grow(depth, np.c_[others, fare]).feature_importances_[2]
+
+
+def accuracy(model, X, y, folds, groups=None):
+    """The mean over the folds. Arrays spare each fit the checks on a DataFrame."""
+    X, y = X.to_numpy(), y.to_numpy()
+    parts = folds.split(X, y, groups)
+    return np.mean([np.mean(clone(model).fit(X[a], y[a]).predict(X[b]) == y[b]) for a, b in parts])
 
 
 class TestGini:
@@ -111,6 +128,14 @@ class TestDiscussion:
         shuffles = [fare_share(groups.transform(rng.permutation)) for _ in range(100)]
         assert max(shuffles) < fare_share(titanic[0]["Fare"])
 
+    def test_whole_tickets_leave_fare_a_smaller_lead(self, titanic, fare_share, rng):
+        X = titanic[0]
+        parties = X.groupby(["Pclass", "Sex", load_titanic("Ticket")[0]["Ticket"]])["Fare"]
+        fares, party = parties.first().groupby(["Pclass", "Sex"]), parties.ngroup()
+        shares = [fare_share(fares.transform(rng.permutation).iloc[party]) for _ in range(100)]
+        assert np.mean(shares) == approx(0.418, abs=0.01)
+        assert np.mean(np.array(shares) >= fare_share(X["Fare"])) < 0.05
+
     def test_a_plain_shuffle_gives_third_class_men_extra_cuts(self, titanic, rng):
         X = titanic[0]
         within = X.groupby(["Pclass", "Sex"])["Fare"].transform(rng.permutation)
@@ -128,7 +153,7 @@ class TestDiscussion:
         folds = RepeatedStratifiedKFold(n_repeats=3, random_state=1)
 
         def score(table):
-            return cross_val_score(grow(), table, y, cv=folds).mean()
+            return accuracy(grow(), table, y, folds)
 
         shuffled = max(score(X.assign(Fare=rng.permutation(X["Fare"]))) for _ in range(5))
         assert shuffled < score(X.drop(columns="Fare")) < score(X) - 0.02
@@ -136,11 +161,11 @@ class TestDiscussion:
     @pytest.mark.parametrize(("depth", "helps"), [(None, False), (3, True)])
     def test_fare_helps_with_strangers_only_in_a_shallow_tree(self, titanic, grow, depth, helps):
         X, y = titanic
-        ticket = load_titanic("Ticket")[0]["Ticket"]
+        ticket = load_titanic("Ticket")[0]["Ticket"].factorize()[0]
         model = grow(depth)
         gains = [
-            cross_val_score(model, X, y, groups=ticket, cv=folds).mean()
-            - cross_val_score(model, X.drop(columns="Fare"), y, groups=ticket, cv=folds).mean()
+            accuracy(model, X, y, folds, ticket)
+            - accuracy(model, X.drop(columns="Fare"), y, folds, ticket)
             for folds in (GroupKFold(shuffle=True, random_state=seed) for seed in range(10, 20))
         ]
         assert (np.mean(gains) > 0.01) == helps
@@ -157,13 +182,13 @@ class TestDiscussion:
     def test_noise_beats_pclass_in_a_full_tree_and_costs_accuracy(self, titanic, grow, rng):
         X, y = titanic
         folds = RepeatedStratifiedKFold(n_repeats=2, random_state=7)
-        without = cross_val_score(grow(), X, y, cv=folds).mean()
+        without = accuracy(grow(), X, y, folds)
         for _ in range(10):
             noisy = X.assign(noise=rng.random(len(X)))
             tree = grow(X=noisy)
             assert importance(tree)["noise"] > 2 * importance(tree)["Pclass"]
             assert tree.score(noisy, y) == 1
-            assert cross_val_score(tree, noisy, y, cv=folds).mean() < without - 0.04
+            assert accuracy(tree, noisy, y, folds) < without - 0.04
 
     def test_the_row_number_tops_a_full_tree(self, grow):
         X, _ = load_titanic(["Pclass", "Sex", "Fare", "PassengerId"])

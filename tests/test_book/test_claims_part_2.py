@@ -6,10 +6,12 @@ Where chance is involved these use other seeds than the book's, so no claim lean
 import inspect
 from itertools import permutations
 
+import nbformat
 import numpy as np
 import pandas as pd
 import pytest
 from pytest import approx
+from sklearn import config_context
 from sklearn.base import clone
 from sklearn.datasets import load_breast_cancer
 from sklearn.ensemble import (
@@ -18,14 +20,29 @@ from sklearn.ensemble import (
     RandomForestClassifier,
 )
 from sklearn.inspection import partial_dependence, permutation_importance
+from sklearn.metrics import roc_auc_score
 from sklearn.model_selection import GroupShuffleSplit, ShuffleSplit, train_test_split
 from sklearn.tree import DecisionTreeClassifier
 
-from helpers import held_out_importance, importance, load_titanic, split_table
+from helpers import (
+    conditional_importance,
+    held_out_importance,
+    importance,
+    load_titanic,
+    oob_importance,
+    split_table,
+)
+
+
+@pytest.fixture(autouse=True)
+def unchecked_settings():
+    """Checking its settings is much of what fitting a small tree costs."""
+    with config_context(skip_parameter_validation=True):
+        yield
 
 
 def forest(X, y, seed=1, **options):
-    return RandomForestClassifier(30, random_state=seed, **options).fit(X, y)
+    return RandomForestClassifier(20, random_state=seed, **options).fit(X, y)
 
 
 def strobl(seed, effect=0.0, rows=120):
@@ -35,8 +52,7 @@ def strobl(seed, effect=0.0, rows=120):
 
 
 def permuted(model, X, y):
-    result = permutation_importance(model, X, y, n_repeats=3, random_state=1)
-    return pd.Series(result.importances_mean, X.columns)
+    return pd.Series({name: together(model, X, y, [name], repeats=3) for name in X})
 
 
 def dropped(model, X_train, X_held, y_train, y_held):
@@ -47,9 +63,14 @@ def dropped(model, X_train, X_held, y_train, y_held):
     return model.score(X_held, y_held) - pd.Series({name: without(name) for name in X_train})
 
 
-def together(model, X, y, columns):
-    shuffles = (X[columns].sample(frac=1, random_state=s).set_axis(X.index) for s in range(10))
-    return model.score(X, y) - np.mean([model.score(X.assign(**s), y) for s in shuffles])
+def together(model, X, y, columns, repeats=10):
+    """The fall in accuracy. One prediction covers the intact rows and all their shuffles."""
+    rng, rows = np.random.default_rng(1), np.arange(len(X))
+    stacked = X.iloc[np.tile(rows, repeats + 1)].copy()
+    order = np.concatenate([rows, *(rng.permutation(rows) for _ in range(repeats))])
+    stacked[columns] = X[columns].to_numpy()[order]
+    is_right = model.predict(stacked).reshape(-1, len(X)) == np.asarray(y)
+    return is_right[0].mean() - is_right[1:].mean()
 
 
 def ranking(scores):
@@ -70,6 +91,27 @@ class TestForestsAndBoosting:
         by_tree = [importance(tree, titanic[0].columns) for tree in model.estimators_.flat]
         assert importance(model).idxmax() == "Sex"
         assert sum(by_tree).idxmax() == "Fare"
+
+    def test_averaging_alone_leaves_the_share_where_it_was(self, titanic, grow):
+        plain = forest(*titanic, bootstrap=False, max_features=None)
+        assert importance(plain)["Fare"] == approx(importance(grow())["Fare"], abs=0.001)
+
+    def test_every_boosted_leaf_is_a_newton_step(self, titanic):
+        X, y = titanic
+        model = GradientBoostingClassifier(n_estimators=3, random_state=1).fit(X, y)
+        p = list(model.staged_predict_proba(X))[1][:, 1]
+        tree = model.estimators_[2, 0]
+        sums = pd.DataFrame({"R": y - p, "C": p * (1 - p)}).groupby(tree.apply(X.to_numpy())).sum()
+        assert tree.tree_.value[sums.index, 0, 0] == approx(sums["R"] / sums["C"])
+
+    def test_lightgbm_counts_splits_unless_asked_for_total_gain(self, titanic):
+        from lightgbm import LGBMClassifier
+
+        model = LGBMClassifier(n_estimators=5, n_jobs=1, verbose=-1).fit(*titanic)
+        gains = model.booster_.trees_to_dataframe().groupby("split_feature")["split_gain"]
+        assert list(model.feature_importances_) == list(gains.count()[model.feature_name_])
+        model.set_params(importance_type="gain")
+        assert model.feature_importances_ == approx(gains.sum()[model.feature_name_], rel=1e-4)
 
     def test_one_xgboost_model_ranks_fare_last_or_first(self, titanic):
         import xgboost
@@ -97,17 +139,30 @@ class TestNoise:
 
     def test_luck_beats_a_real_feature_only_in_a_small_node(self):
         def best(rows):
-            tables = (strobl(seed, 0.2, rows) for seed in range(300))
-            stump = DecisionTreeClassifier(max_depth=1)
-            decreases = [
-                [importance(stump.fit(X[[c]].to_numpy(), y), normalize=False).sum() for c in X]
-                for X, y in tables
-            ]
-            return pd.DataFrame(decreases, columns=["X2", "X3", "X4", "X5", "X1"]).mean()
+            X, y = strobl(0, 0.2, 300 * rows)  # 300 nodes, one after another
+            stump, targets = DecisionTreeClassifier(max_depth=1), y.to_numpy().reshape(300, rows)
+
+            def decrease(x, y):
+                tree = stump.fit(x, y, check_input=False).tree_
+                return rows * tree.compute_feature_importances(normalize=False)[0]
+
+            nodes = {name: X[name].to_numpy(np.float32).reshape(300, rows, 1) for name in X}
+            return pd.DataFrame({name: map(decrease, nodes[name], targets) for name in X}).mean()
 
         small, large = best(10), best(300)
         assert small["X1"] > small["X2"] and large["X2"] > 5 * large["X1"]
         assert large["X1"] > large["X5"] > large["X4"] > large["X3"]
+
+    def test_balance_matters_only_with_enough_columns(self):
+        def shares(seed, columns):
+            rng = np.random.default_rng(seed)
+            X = rng.random((1000, 3 * columns)) < np.repeat([0.5, 0.2, 0.05], columns)
+            return forest(X, rng.random(1000) < 0.5).feature_importances_.reshape(3, -1).sum(axis=1)
+
+        for even, fifth, rare in (shares(seed, 5) for seed in range(100, 103)):
+            assert even > fifth > rare and even > 2 * rare
+        even, _, rare = sum(shares(seed, 1) for seed in range(100, 115))
+        assert even < 1.25 * rare
 
     def test_more_rows_make_it_worse(self):
         few, many = (importance(forest(*strobl(0, rows=rows)))["X1"] for rows in (120, 3000))
@@ -163,6 +218,22 @@ class TestHeldOut:
         assert at_random[2].idxmax() == "Sex"
         assert (by_ticket.loc["Fare"] < at_random.loc["Fare"]).all()
 
+    def test_accuracy_misses_the_cause_of_a_rare_class(self):
+        rng = np.random.default_rng(1)
+        X = pd.DataFrame(rng.normal(size=(5000, 3)))
+        y = rng.random(5000) < np.where(X[0] > 1, 0.15, 0.01)
+        model, held = forest(X[:3000], y[:3000], min_samples_leaf=5), (X[3000:], y[3000:])
+        assert model.score(*held) == approx(1 - y[3000:].mean(), abs=0.002)
+        assert roc_auc_score(y[3000:], model.predict_proba(X[3000:])[:, 1]) > 0.7
+        scores = permutation_importance(
+            model, *held, scoring=["accuracy", "roc_auc"], n_repeats=2, random_state=1
+        )
+        assert scores["accuracy"].importances_mean == approx([0, 0, 0], abs=0.002)
+        cause, *noise = scores["roc_auc"].importances_mean
+        assert cause > 0.2 and max(noise) < 0.05
+        cause, *noise = held_out_importance(model, *held)
+        assert cause > 5 * max(noise)
+
 
 class TestSharedCredit:
     shallow = {"max_depth": 3, "max_features": None}
@@ -193,6 +264,26 @@ class TestSharedCredit:
         original = importance(forest(X, y, **self.shallow))["Pclass"]
         assert pieces.filter(like="Pclass").sum() == approx(original, abs=0.01)
 
+    def test_added_one_hot_pieces_keep_the_bias(self, titanic):
+        X, y = titanic
+        region = np.random.default_rng(1).integers(50, size=len(X))
+        wide = pd.get_dummies(X.assign(Region=region), columns=["Region"])
+        model = forest(wide, y)
+        shares = importance(model)
+        assert shares.filter(like="Region").sum() > shares["Sex"] > 10 * shares.iloc[3:].max()
+        assert oob_importance(model, wide, y).filter(like="Region").sum() == approx(0, abs=0.02)
+
+    @pytest.mark.parametrize("seed", range(100, 103))
+    def test_a_stand_in_is_used_and_adds_nothing(self, seed):
+        rng = np.random.default_rng(seed)
+        X = pd.DataFrame(rng.normal(size=(4000, 3)), columns=["cause", "echo", "noise"])
+        X["echo"] = X["cause"] + X["echo"] / 2
+        y = rng.random(4000) < 1 / (1 + np.exp(-2 * X["cause"]))
+        model, held = forest(X[:2000], y[:2000], min_samples_leaf=5), (X[2000:], y[2000:])
+        used, adds = held_out_importance(model, *held), conditional_importance(model, *held)
+        assert used["echo"] > 0.3 * used["cause"] and permuted(model, *held)["echo"] > 0
+        assert abs(adds["echo"]) < 0.15 * adds["cause"]
+
     @pytest.mark.parametrize("seed", range(1, 4))
     def test_xors_root_feature_gets_nothing(self, seed):
         X = np.array([[0, 0], [0, 1], [1, 0], [1, 1]] * 25)
@@ -215,6 +306,18 @@ class TestHowMuch:
         drops = result["individual"][0][:, 1] - result["individual"][0][:, 2]
         assert drops[X["Pclass"] == 3].sum() > 0.8 * drops.sum()
 
+    def test_family_size_explains_most_of_their_drop(self, titanic):
+        X, y = titanic
+        family = load_titanic(["SibSp", "Parch"])[0].sum(axis="columns") + 1
+
+        def drop(table):
+            model = forest(table, y, min_samples_leaf=10)
+            women = table.query("Sex == 0 and Pclass == 3")
+            at_20, at_25 = (model.predict_proba(women.assign(Fare=f))[:, 1] for f in (20, 25))
+            return np.mean(at_20 - at_25)
+
+        assert drop(X.assign(Family=family)) < drop(X) / 2
+
     def test_a_confounder_reverses_the_sign(self):
         rng = np.random.default_rng(1)
         struggling = rng.random(5000) < 0.5
@@ -235,13 +338,20 @@ class TestSevenSegments:
     digits = "1110111 0010010 1011101 1011011 0111010 1101011 1101111 1010010 1111111 1111011"
     X = np.array([list(map(int, digit)) for digit in digits.split()])
 
-    def test_theory_as_a_mean_over_every_order_of_asking(self):
+    def test_the_appendixs_formula_is_a_mean_over_every_order_of_asking(self, root):
+        appendix = {}
+        for cell in nbformat.read(root / "notebooks" / "appendix-seven-segments.ipynb", 4).cells:
+            if cell.cell_type == "code" and "theory" not in appendix:
+                exec(cell.source, appendix)
+        theory = np.array([appendix["theory"](segment) for segment in appendix["segments"]])
+
         alike = self.X[:, None] == self.X[None]
         totals = np.zeros(7)
         for order in map(list, permutations(range(7))):
             sizes = np.logical_and.accumulate(alike[:, :, order], axis=2).sum(axis=1)
             totals[order] -= np.diff(np.log2(sizes).mean(axis=0), prepend=np.log2(10))
-        assert np.floor(totals / 5040 * 1000).tolist() == [412, 581, 531, 542, 656, 225, 372]
+        assert theory == approx(totals / 5040)
+        assert np.floor(theory * 1000).tolist() == [412, 581, 531, 542, 656, 225, 372]
 
     def test_choosing_the_best_split_masks_weak_segments(self):
         model = ExtraTreesClassifier(2000, criterion="entropy", max_features=7, random_state=1)

@@ -58,6 +58,30 @@ class TestChapter:
             assert cells[i + 1].source.startswith("</details>")
 
 
+TERMS = {
+    "01": ["MDI", "CART", "Gini index", "information gain"],
+    "03": ["categorical", "label encoding", "ordinal encoding", "scaling"],
+    "05": [
+        "overfitting",
+        "cardinality",
+        "test set",
+        "validation set",
+        "permutation test",
+        "p-value",
+    ],
+    "06": ["bagging", "LightGBM", "Newton step"],
+    "08": ["MDA", "UFI", "class imbalance", "ROC AUC"],
+    "09": ["multicollinearity", "conditional permutation importance", "stand-in", "Brier score"],
+}
+
+
+@pytest.mark.parametrize("chapter", TERMS)
+def test_the_fields_terms_are_in_their_chapter_and_the_glossary(chapter):
+    for path in *ROOT.glob(f"notebooks/{chapter}-*.ipynb"), ROOT / "book" / "glossary.md":
+        text = markdown(path)
+        assert [t for t in TERMS[chapter] if not re.search(rf"(?i)\b{t}\b", text)] == [], path.name
+
+
 def section_names(path):
     """The name that JupyterLab gives to each heading of a notebook or page."""
     text = re.sub("(?s)```.*?```", "", markdown(path))
