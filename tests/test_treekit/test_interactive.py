@@ -152,10 +152,55 @@ def test_depth_takes_missing_values_and_leaves_your_noise_column_alone():
     assert table.equals(original)
 
 
+@pytest.fixture
+def one_round(monkeypatch):
+    """Cross-validate once, where the scores themselves are not under test."""
+    monkeypatch.setattr("treekit.interactive.depth.REPEATS", 1)
+
+
+def explore_tree(table, y):
+    model = DecisionTreeClassifier(random_state=0).fit(table.to_numpy(), y)
+    return explore_importance(model, table.columns)
+
+
+@pytest.mark.parametrize("explore", [explore_split, explore_depth, explore_tree])
+@pytest.mark.parametrize(
+    "names",
+    [
+        pd.MultiIndex.from_tuples([("wind", "mean"), ("wind", "max"), ("rain", "mean")]),
+        pd.Index([("wind", "mean"), ("wind",), "rain"], tupleize_cols=False),
+        pd.Index([2, 0, 1]),
+        pd.Index([False, True, "b"]),
+        pd.date_range("2020-01-01", periods=3),
+        pd.CategoricalIndex(["a", "b", "c"]),
+    ],
+    ids=["levels", "tuples", "numbers", "truths", "dates", "categories"],
+)
+def test_any_kind_of_name_gives_the_figure_of_its_text(explore, names, one_round):
+    figure = explore(X.set_axis(names, axis="columns"), Y)
+    expected = explore(X.set_axis(list(map(str, names)), axis="columns"), Y)
+    assert (figure.data, repr(figure)) == (expected.data, repr(expected))
+
+
+@pytest.mark.parametrize("explore", [explore_split, explore_depth])
+def test_a_target_may_be_a_table_of_one_column(explore, one_round):
+    expected = explore(X, Y).data
+    for y in Y.to_frame(), Y.to_numpy()[:, None], [[label] for label in Y]:
+        assert explore(X, y).data == expected
+
+
+@pytest.mark.parametrize("explore", [explore_split, explore_depth])
+def test_labels_in_another_order_than_the_rows_get_a_warning(explore, one_round):
+    for y in Y.sort_values(), Y.sort_values().to_frame():
+        with pytest.warns(UserWarning, match=r"y\.loc\[X\.index\]"):
+            explore(X, y)
+
+
 @pytest.mark.parametrize("explore", [explore_split, explore_depth])
 @pytest.mark.parametrize(
     ("table", "y", "message"),
     [
+        (X, X[["flat", "b"]], "y a single column"),
         (X["b"], Y, "X must be a table"),
         (X, Y[:5], "y has 5 rows"),
         (X[:0], Y[:0], "shape"),

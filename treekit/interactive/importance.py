@@ -35,22 +35,24 @@ def explore_importance(
     listed = names if len(names) <= MOST_FEATURES else used
 
     text = TreeText(estimator, names, None, value_names or {}, show_missing=False)
-    sums, shares = importance(estimator, names, normalize=False), importance(estimator, names)
+    # Names are looked up in plain Python, since pandas reads a tuple as one key for each level.
+    sums = dict(zip(names, importance(estimator, names, normalize=False), strict=True))
+    shares = dict(zip(names, importance(estimator, names), strict=True))
+    total, rows = sum(sums.values()), table.to_dict("records")
     colour = colours(names)
     features = [
         {
             "name": printable(name),
             "colour": colour[name],
-            "importance": rounded(sums.loc[name]),
-            "share": f"{shares.loc[name]:z.3f}",
+            "importance": rounded(sums[name]),
+            "share": f"{shares[name]:z.3f}",
             "splits": [
-                _split(row, text, sums.loc[name], sums.sum())
-                for row in table[table["feature"] == name].to_dict("records")
+                _split(row, text, sums[name], total) for row in rows if row["feature"] == name
             ],
         }
         for name in listed
     ]
-    data = {"features": features, "nodes": _nodes(text), "total": rounded(sums.sum())}
+    data = {"features": features, "nodes": _nodes(text), "total": rounded(total)}
     return Explorer("importance", data, [bars_in_pieces(features)])
 
 

@@ -1,5 +1,6 @@
 """Checks on what the interactive figures are given."""
 
+import warnings
 from collections.abc import Iterable
 from typing import Any
 
@@ -26,12 +27,21 @@ def class_labels(class_names: Iterable[Any] | None, default: list[Any]) -> list[
 
 def table_and_classes(X: Any, y: Any) -> tuple[pd.DataFrame, np.ndarray, list[Any]]:
     """`X` as the numbers that a tree sees, `y` as codes from 0, and the class behind each code."""
+    if np.ndim(y) == 2 and np.shape(y)[1] == 1:
+        y = pd.DataFrame(y).iloc[:, 0]
     if np.ndim(X) != 2 or np.ndim(y) != 1:
         raise ValueError("X must be a table with a column per feature, and y a single column.")
     if not isinstance(X, pd.DataFrame):
         X = pd.DataFrame(X).add_prefix("x")
     if X.empty or len(X) != len(y):
         raise ValueError(f"X has shape {X.shape} and y has {len(y)} rows. Give one label per row.")
+    if isinstance(y, pd.Series) and not X.index.equals(y.index) and set(X.index) == set(y.index):
+        warnings.warn(
+            "X and y have the same index in different orders, and rows are paired by position. "
+            "To pair them by index, pass y.loc[X.index].",
+            stacklevel=3,
+        )
+    X = X.set_axis(X.columns.to_flat_index(), axis="columns")  # names in levels become tuples
     require_at_most(X.shape[1], MOST_FEATURES, "features", "Pass fewer columns.")
     for name in name_list(X.columns, None, "X"):
         if not pd.api.types.is_numeric_dtype(X[name]):
