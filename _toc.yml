@@ -18,6 +18,13 @@ parts:
       - file: notebooks/09-shared-credit
       - file: notebooks/10-how-much
       - file: notebooks/11-your-data
+  - caption: "Part III: Numbers, boosting and SHAP"
+    numbered: 1
+    chapters:
+      - file: notebooks/12-numeric-targets
+      - file: notebooks/13-boosting
+      - file: notebooks/14-shap
+      - file: notebooks/15-scoreboard
   - caption: Reference
     chapters:
       - file: notebooks/appendix-seven-segments

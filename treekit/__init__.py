@@ -5,6 +5,7 @@ The calculations behind them are in `helpers`.
 
 from treekit.auditing import audit
 from treekit.figures.plots import plot_bars, plot_lines, plot_spread
+from treekit.figures.scoreboard import plot_scoreboard
 from treekit.figures.tree import draw_tree
 from treekit.figures.working import show_working
 from treekit.interactive import (
@@ -13,6 +14,7 @@ from treekit.interactive import (
     explore_importance,
     explore_impurity,
     explore_split,
+    explore_waterfall,
 )
 from treekit.tables import read_table
 
@@ -24,8 +26,10 @@ __all__ = [
     "explore_importance",
     "explore_impurity",
     "explore_split",
+    "explore_waterfall",
     "plot_bars",
     "plot_lines",
+    "plot_scoreboard",
     "plot_spread",
     "read_table",
     "show_working",

@@ -34,7 +34,7 @@ class TestChapter:
         code = "\n".join(c.source for c in nbformat.read(path, 4).cells if c.cell_type == "code")
         for library in "XGBoost", "LightGBM":
             is_imported = re.search(rf"(?m)^(import|from) {library.lower()}\b", code)
-            assert (library in line) == bool(is_imported)
+            assert (library in re.sub(r"\(.*?\)", "", line)) == bool(is_imported)
 
     def test_it_asks_its_own_questions(self, path):
         prefix = path.stem.split("-")[0]

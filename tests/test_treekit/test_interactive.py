@@ -9,10 +9,16 @@ from sklearn.ensemble import RandomForestClassifier
 from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
 import helpers
-from treekit import explore_depth, explore_importance, explore_impurity, explore_split
+from treekit import (
+    explore_depth,
+    explore_importance,
+    explore_impurity,
+    explore_split,
+    explore_waterfall,
+)
 
 NAME = '</script><img src=x onerror="throw 1"><!-- $a$ &amp; \\ 年齢'
-KINDS = ["impurity", "split", "importance", "depth"]
+KINDS = ["impurity", "split", "importance", "depth", "waterfall"]
 X = pd.DataFrame({NAME: np.arange(20) % 7, "flat": 1, "b": np.arange(20) / 4})
 Y = pd.Series(["<=50K", ">50K", ">50K", "<=50K"] * 5)
 
@@ -24,6 +30,7 @@ def figures():
         "split": explore_split(X, Y),
         "importance": explore_importance(DecisionTreeClassifier(random_state=0).fit(X, Y)),
         "depth": explore_depth(X, Y),
+        "waterfall": explore_waterfall([[1, 0, 2, 3], [-1, 0, 1, 3]], X[:2]),
     }
 
 
@@ -54,7 +61,8 @@ def test_names_stay_text_and_the_figure_fits_a_phone(phone, figures, kind):
 def test_a_tap_changes_one_copy_and_not_the_other(phone, figures, kind):
     first, second = show(phone, figures[kind], figures[kind])
     before = first.get_by_role("status").inner_text()
-    control = "button.node:not(.lit)" if kind == "importance" else "[type=range]"
+    controls = {"importance": "button.node:not(.lit)", "waterfall": ".chip:last-child"}
+    control = controls.get(kind, "[type=range]")
     second.locator(control).first.tap(position={"x": 12, "y": 12})
     assert second.get_by_role("status").inner_text() != before
     assert first.get_by_role("status").inner_text() == before

@@ -46,7 +46,7 @@ def test_an_unknown_chapter_is_refused():
 
 
 def test_neither_position_nor_length_gives_the_answers_away():
-    chapters = [*range(1, 12), "appendix"]
+    chapters = [*range(1, 16), "appendix"]
     questions = [q["choice"] for chapter in chapters for q in check_yourself(chapter).questions]
     positions = Counter(["right" in choice for choice in q].index(True) for q in questions)
     assert max(positions.values()) < len(questions) / 2

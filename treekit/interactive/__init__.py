@@ -9,6 +9,7 @@ from treekit.interactive.importance import explore_importance
 from treekit.interactive.impurity import explore_impurity
 from treekit.interactive.quiz import check_yourself
 from treekit.interactive.split import explore_split
+from treekit.interactive.waterfall import explore_waterfall
 
 __all__ = [
     "check_yourself",
@@ -16,6 +17,7 @@ __all__ = [
     "explore_importance",
     "explore_impurity",
     "explore_split",
+    "explore_waterfall",
 ]
 
 solution.register()

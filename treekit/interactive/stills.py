@@ -1,29 +1,28 @@
 """The two stills that are not ordinary charts."""
 
-from html import escape
 from itertools import accumulate
 from typing import Any
 
 from helpers.impurity import gini
 from treekit.figures.picture import Picture
-from treekit.figures.style import FONTS, GREY, INK, ems, tint, wrap
+from treekit.figures.sketch import FONT_SIZE, MARGIN, rect, text, titled
+from treekit.figures.style import GREY, ems, tint
 from treekit.interactive.figure import CLASS_COLOURS
 
-FONT_SIZE, LINE, MARGIN = 14, 18, 10  # pixels
 DIFFERENT = "#F3C969"  # as in web/figure.css
 
 
 def pairs_of_draws(counts: list[int], names: list[str]) -> Picture:
     """A square of all the pairs of draws from a node, shaded where the two differ."""
     n, side, left, top = sum(counts), 200, MARGIN + 12, 12
-    parts = [_rect(left, top, side, side, DIFFERENT)]
+    parts = [rect(left, top, side, side, DIFFERENT)]
     starts = accumulate(counts, initial=0)
     for start, count, colour in zip(starts, counts, CLASS_COLOURS, strict=False):
         at, size = side * start / n, side * count / n
         parts += [
-            _rect(left + at, 0, size, 9, colour),
-            _rect(MARGIN, top + at, 9, size, colour),
-            _rect(left + at, top + at, size, size, "#ECEEF1"),
+            rect(left + at, 0, size, 9, colour),
+            rect(MARGIN, top + at, 9, size, colour),
+            rect(left + at, top + at, size, size, "#ECEEF1"),
         ]
     for at in [side * k / n for k in range(1, n)] if n <= 30 else []:
         lines = f"M{left + at:.1f} {top}v{side}M{left} {top + at:.1f}h{side}"
@@ -33,12 +32,12 @@ def pairs_of_draws(counts: list[int], names: list[str]) -> Picture:
     key += [("draws differ", DIFFERENT), ("draws agree", "#ECEEF1")]
     x = left + side + 16
     for row, (label, colour) in enumerate(key):
-        parts += [_rect(x, top + 24 * row, 14, 14, colour), _text(label, x + 20, 24 * row + 24)]
+        parts += [rect(x, top + 24 * row, 14, 14, colour), text(label, x + 20, 24 * row + 24)]
     width = x + 20 + round(FONT_SIZE * max(ems(label) for label, _ in key)) + MARGIN
     differ = n * n - sum(count * count for count in counts)
     title = f"{differ} of the {n} × {n} pairs of draws differ, so Gini is {gini(counts):.3f}"
     facts = "The node holds " + ", ".join(label for label, _ in key[:-2])
-    return _picture(title, facts, parts, width, top + side)
+    return titled(title, facts, parts, width, top + side)
 
 
 def bars_in_pieces(features: list[dict[str, Any]]) -> Picture:
@@ -49,38 +48,13 @@ def bars_in_pieces(features: list[dict[str, Any]]) -> Picture:
         count, x, y = len(feature["splits"]), float(MARGIN), 52 * row
         splits = "1 split" if count == 1 else f"{count} splits"
         facts.append(f"{feature['name']}: {feature['importance']} from {splits}")
-        parts.append(_text(facts[-1], x, y + 14))
+        parts.append(text(facts[-1], x, y + 14))
         for split in feature["splits"]:
             size, label = length * split["of_total"] / longest, f"#{split['node']}"
-            parts.append(_rect(x, y + 20, size, 22, tint(feature["colour"], 0.5), GREY))
+            parts.append(rect(x, y + 20, size, 22, tint(feature["colour"], 0.5), GREY))
             if size > FONT_SIZE * ems(label) + 4:
-                parts.append(_text(label, x + 3, y + 36))
+                parts.append(text(label, x + 3, y + 36))
             x += size
     width = round(max(length, *(FONT_SIZE * ems(fact) for fact in facts))) + 2 * MARGIN
     title = "Each feature's importance is made of one piece for each split"
-    return _picture(title, "; ".join(facts), parts, width, 52 * len(features) - 8)
-
-
-def _rect(x: float, y: float, width: float, height: float, fill: str, edge: str = "none") -> str:
-    place = f'x="{x:.1f}" y="{y:.1f}" width="{width:.1f}" height="{height:.1f}"'
-    return f'<rect {place} fill="{fill}" stroke="{edge}"/>'
-
-
-def _text(text: str, x: float, y: float) -> str:
-    return f'<text x="{x:.0f}" y="{y:.0f}">{escape(text)}</text>'
-
-
-def _picture(title: str, facts: str, parts: list[str], width: int, height: int) -> Picture:
-    heading = wrap(title, (width - 2 * MARGIN) / FONT_SIZE / 1.08)
-    top = LINE * len(heading) + 2 * MARGIN
-    height += top + MARGIN
-    svg = [
-        f'<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}" '
-        f'viewBox="0 0 {width} {height}" font-family="{FONTS}" font-size="{FONT_SIZE}" '
-        f'fill="{INK}"><rect width="100%" height="100%" fill="#ffffff"/><g font-weight="bold">',
-        *(_text(line, MARGIN, 4 + LINE * row) for row, line in enumerate(heading, start=1)),
-        f'</g><g transform="translate(0 {top})">',
-        *parts,
-        "</g></svg>",
-    ]
-    return Picture("".join(svg), f"{title}. {facts}.", width, min_width=round(0.7 * width))
+    return titled(title, "; ".join(facts), parts, width, 52 * len(features) - 8)

@@ -1,0 +1,166 @@
+"""The claims that Part III rests on, with other seeds than the book's.
+
+The scoreboard's traps and methods are the chapter's own, from its cells tagged `scoreboard`.
+"""
+
+import re
+from collections import Counter
+
+import nbformat
+import numpy as np
+import pandas as pd
+import pytest
+from lightgbm import LGBMClassifier
+from numpy.testing import assert_allclose
+from sklearn.datasets import load_diabetes
+from sklearn.ensemble import RandomForestRegressor
+from sklearn.model_selection import train_test_split
+from xgboost import DMatrix, XGBClassifier, XGBRegressor
+
+from helpers import held_out_importance, importance, load_titanic, oob_importance
+
+SEEDS = range(100, 104)
+CAREFUL = {"n_estimators": 30, "max_depth": 3, "learning_rate": 0.1}
+
+
+def cells(root, chapter):
+    [path] = root.glob(f"notebooks/{chapter}-*.ipynb")
+    return nbformat.read(path, 4).cells
+
+
+def noisy_titanic(seed):
+    X, y = load_titanic()
+    X = X.assign(Noise=np.random.default_rng(seed).normal(size=len(X)))
+    return train_test_split(X, y, test_size=0.3, random_state=seed)
+
+
+def contributions(model, X):
+    return model.get_booster().predict(DMatrix(X), pred_contribs=True)
+
+
+def test_in_diabetes_noise_outranks_sex_until_it_is_judged_out_of_bag():
+    X, y = load_diabetes(return_X_y=True, as_frame=True, scaled=False)
+    for seed in SEEDS:
+        table = X.assign(Noise=np.random.default_rng(seed).normal(size=len(X)))
+        forest = RandomForestRegressor(20, random_state=seed).fit(table, y)
+        shares, scores = importance(forest), oob_importance(forest, table, y)
+        assert shares["Noise"] > 2 * shares["sex"]
+        assert set(scores.nlargest(2).index) == {"bmi", "s5"}
+        assert abs(scores["Noise"]) < 0.1 * scores["bmi"]
+
+
+def test_gain_without_the_penalty_is_the_decrease_in_squared_error():
+    central, rent = np.repeat([[0], [1]], 3, axis=0), [5, 6, 10, 11, 13, 15]
+    model = XGBRegressor(n_estimators=1, reg_lambda=0, n_jobs=1).fit(central, rent)
+    assert importance(model, normalize=False).item() == pytest.approx(54)
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_gain_and_shap_credit_noise_and_held_out_gain_fines_it(seed):
+    X_train, X_held, y_train, y_held = noisy_titanic(seed)
+    model = XGBClassifier(n_jobs=1).fit(X_train, y_train)
+    light = LGBMClassifier(n_jobs=1, verbose=-1).fit(X_train, y_train)
+    assert X_held.columns[light.feature_importances_.argmax()] == "Noise"
+    for fitted in model, light:
+        assert importance(fitted)["Noise"] > 1.5 * importance(fitted)["Pclass"]
+        scores = held_out_importance(fitted, X_held, y_held)
+        assert scores.idxmax() == "Sex" and scores["Noise"] < 0
+    pclass, _, _, noise, _ = np.abs(contributions(model, X_held)).mean(axis=0)
+    assert noise > 0.6 * pclass
+    careful = XGBClassifier(n_jobs=1, **CAREFUL).fit(X_train, y_train)
+    pclass, _, _, noise, _ = np.abs(contributions(careful, X_held)).mean(axis=0)
+    assert 0 < noise < 0.5 * pclass
+
+
+def test_the_fine_comes_from_repeating_a_step_that_was_only_partly_taken():
+    rng = np.random.default_rng(100)
+    X, y = rng.normal(size=(4500, 2)), rng.normal(size=4500)
+
+    def fine(**settings):
+        model = XGBRegressor(n_jobs=1, **settings).fit(X[:500], y[:500])
+        return -held_out_importance(model, X[500:], y[500:]).sum()
+
+    assert fine() > 0.3
+    assert abs(fine(n_estimators=1)) < 0.05
+    assert abs(fine(learning_rate=1)) < 0.1
+
+
+@pytest.mark.filterwarnings("ignore")
+def test_the_shap_packages_call_as_printed_gives_the_chapters_values(root, monkeypatch):
+    pytest.importorskip("shap")
+    from matplotlib import pyplot
+
+    pyplot.switch_backend("agg")
+    monkeypatch.setattr(pyplot, "show", lambda: pyplot.close("all"))
+    [code] = re.findall("(?s)```python\n(.*?)```", "".join(c.source for c in cells(root, 14)))
+    X_train, X_held, y_train, _ = train_test_split(*load_titanic(), test_size=0.3, random_state=0)
+    model = XGBClassifier(n_jobs=1, random_state=0).fit(X_train, y_train)
+    names = {"model": model, "X_held": X_held}
+    exec(code, names)
+    ours, theirs = contributions(model, X_held), names["explanation"]
+    assert_allclose(np.column_stack([theirs.values, theirs.base_values]), ours, atol=1e-5)
+    [by_hand] = [c for c in cells(root, 14) if "changes(X, his_guess)" in c.source]
+    printed = by_hand.outputs[0].data["text/plain"].split()[-3:]
+    assert_allclose(theirs.values[0], np.array(printed, dtype=float), atol=0.00051)
+
+
+def test_no_chapter_imports_shap(root):
+    for path in root.glob("notebooks/*.ipynb"):
+        code = "\n".join(c.source for c in nbformat.read(path, 4).cells if c.cell_type == "code")
+        assert not re.search(r"(?m)^\s*(import|from) shap\b", code)
+
+
+@pytest.fixture(scope="module")
+def book(root):
+    names = {}
+    for cell in cells(root, 15):
+        if "scoreboard" in cell.metadata.get("tags", []):
+            exec(cell.source, names)
+    return names
+
+
+@pytest.mark.parametrize(
+    ("trap", "mostly_fooled", "mostly_not"),
+    [
+        ("many-valued noise", ["split count", "gain"], ["permute held-out", "held-out gain"]),
+        ("copies", ["conditional"], ["held-out gain"]),
+        ("a stand-in", ["gain", "held-out gain"], ["conditional"]),
+        ("repeated patients", ["gain", "permute held-out", "held-out gain", "conditional"], []),
+        ("… new ones held out", ["gain", "permute training"], ["held-out gain"]),
+        ("… the latest held out", ["gain", "held-out gain"], ["permute held-out", "conditional"]),
+        ("a leak", ["gain", "mean |SHAP|", "drop-column", "held-out gain", "conditional"], []),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_the_scoreboards_large_differences_hold_on_other_tables(
+    book, trap, mostly_fooled, mostly_not
+):
+    make, shuffle = book["TRAPS"][trap]
+    times = sum(book["fooled"](book["trial"](make, seed, shuffle)) for seed in SEEDS[:3])
+    assert (times[mostly_fooled] >= 2).all() and (times[mostly_not] <= 1).all(), times
+
+
+def test_a_tie_with_a_decoy_or_with_zero_counts_as_fooled(book):
+    scores = {"clear": [3, 2, 1], "tie": [3, 1, 1], "zero": [3, 0, -1], "behind": [3, 1, 2]}
+    verdicts = book["fooled"](pd.DataFrame(scores, ["Strong", "Weak", "Coin"]))
+    assert verdicts.tolist() == [False, True, True, True]
+
+
+def test_the_stated_cost_is_the_work_that_is_done(book, root, monkeypatch):
+    calls, names = Counter(), {"pd": pd}
+
+    def counted(name, method):
+        def call(*arguments, **options):
+            calls[name] += 1
+            return method(*arguments, **options)
+
+        call.__name__ = name
+        return call
+
+    for name in "fit", "predict_proba":
+        monkeypatch.setattr(LGBMClassifier, name, counted(name, getattr(LGBMClassifier, name)))
+    names["board"] = book["trial"](book["noise"], 0).T
+    exec(next(c.source for c in cells(root, 15) if "cost = " in c.source), names)
+    fits, passes = names["cost"].sum()
+    # The model itself takes one fit, and held-out gain's pass goes straight to the trees.
+    assert (calls["fit"] - 1, calls["predict_proba"] + 1) == (fits, passes)
