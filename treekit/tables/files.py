@@ -93,5 +93,8 @@ def _guess_encoding(content: bytes, log: Log) -> str:
             f"{log.file} is binary, or in an unknown encoding. Pass encoding=, or save it as "
             "'CSV UTF-8'."
         )
-    # They come best first, but text is hardly ever valid UTF-8 by chance.
-    return min(matches, key=lambda match: match.encoding != "utf_8" or 0 in content).encoding
+    # They come best first, but text is hardly ever valid UTF-8 by chance, and Western text
+    # hardly ever reads as two kana or common kanji in a row, as a short Japanese name does.
+    sure = ["utf_8", *(["cp932"] if re.search(rb"(?:[\x82-\x98][\x40-\xfc]){2}", content) else [])]
+    found = [match.encoding for match in matches]
+    return next((name for name in sure if name in found and 0 not in content), found[0])
