@@ -1,6 +1,8 @@
 """Each check passes right answers, and names each mistake."""
 
 import re
+import subprocess
+import sys
 
 import numpy as np
 import pandas as pd
@@ -9,6 +11,7 @@ from sklearn.inspection import partial_dependence
 from sklearn.tree import DecisionTreeClassifier
 
 import helpers
+import treekit
 from treebook.checks import break_it, by_hand, report
 from treebook.checks._answers import NotYet
 from treebook.classroom.masters import Master
@@ -100,11 +103,20 @@ def first_places(X, y, seeds, depth):
     return winners.value_counts().reindex(X.columns, fill_value=0)
 
 
+def through(package):
+    """A right answer, which has had the working shown to it."""
+    model = DecisionTreeClassifier().fit(pd.DataFrame({"x": [0, 1]}), [0, 1])
+    return lambda counts: package.show_working(model, "x") and g(counts)
+
+
 borrowed = helpers.gini
 WRONG = [
     (by_hand.check_gini, lambda c: 0.32, "same thing whatever"),
     (by_hand.check_gini, helpers.gini, "hands the work to `helpers`"),
     (by_hand.check_gini, lambda c: float(borrowed(c)), "hands the work to `helpers`"),
+    (by_hand.check_gini, through(treekit), "hands the work to `treekit`"),
+    (by_hand.check_gini, through(helpers), "hands the work to `treekit`"),
+    (by_hand.check_gini, lambda c: unset(c), "Run the cells above"),  # noqa: F821
     (by_hand.check_gini, lambda c: 1 - g(c), "two draws agree"),
     (by_hand.check_gini, lambda c: 2 * c[0] * c[1] / sum(c) ** 2, "two classes only"),
     (by_hand.check_gini, lambda c: round(g(c), 3), "rounded"),
@@ -168,6 +180,19 @@ WRONG = [
 def test_a_wrong_function_is_told_why(check, answer, message, seed):
     with pytest.raises(NotYet, match=message):
         check(answer, seed)
+
+
+def test_importing_a_name_is_not_borrowing():
+    """In a new process, where the import has to load all of treekit first."""
+    code = """
+from treebook.checks import by_hand
+def gini(counts):
+    from helpers import draw_tree
+    import treekit
+    return 1 - sum((count / sum(counts)) ** 2 for count in counts)
+by_hand.check_gini(gini)
+"""
+    assert subprocess.check_output([sys.executable, "-c", code], text=True) == "Passed: gini.\n"
 
 
 def test_noise_may_be_added_with_concat(capsys):

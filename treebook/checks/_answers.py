@@ -3,19 +3,22 @@
 import ast
 import copy
 import sys
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from types import FrameType
 from typing import Any
 
 import numpy as np
 import pandas as pd
-
-import treekit  # noqa: F401 (loaded now, with helpers, so that an answer's import is not a call)
-from helpers import _moved
+from IPython.core.getipython import get_ipython
 
 Function = Callable[..., Any]
 Mistakes = Sequence[tuple[str, Any]]  # what to say about each, and the answer that it leads to
 CONSTANT = "It returns the same thing whatever it is given. Work it out from the arguments."
+RUN_ABOVE = "Run the cells above, from the top, and check the name's spelling."
+# Code that runs in order to import a name, which is not yet a use of it.
+IMPORTING = {"_find_and_load", "_handle_fromlist", "find", "__getattr__"}
+LOADERS = "importlib.", "_frozen_importlib", "helpers", "treekit"
+SCOPES = ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef, ast.Lambda, ast.comprehension
 
 
 class NotYet(AssertionError):
@@ -23,6 +26,17 @@ class NotYet(AssertionError):
 
     def _render_traceback_(self) -> list[str]:
         return [f"Not yet. {self}"]  # IPython shows this in place of the check's own code
+
+
+def _explain_name_error(result: Any) -> None:
+    """A check's cell fails on an undefined answer before the check itself can say anything."""
+    if type(result.error_in_exec) is NameError:
+        print(RUN_ABOVE)
+
+
+_shell: Any = get_ipython()
+if _shell:
+    _shell.events.register("post_run_cell", _explain_name_error)
 
 
 def passed(what: str, remark: str = "") -> None:
@@ -53,8 +67,9 @@ def attempt(function: Function, *arguments: Any, without: tuple[str, ...] = ()) 
 
     def watch(frame: FrameType, event: str, _: Any) -> None:
         module = f"{frame.f_globals.get('__name__')}."
-        if event == "call" and frame.f_code is not _moved.find.__code__:  # only finds a name
-            borrowed.extend(name for name in without if module.startswith(f"{name}."))
+        names = [name for name in without if event == "call" and module.startswith(f"{name}.")]
+        if names and not borrowed and not _is_importing(frame):
+            borrowed.extend(names)
 
     previous = sys.getprofile()
     sys.setprofile(watch if without else previous)
@@ -62,6 +77,10 @@ def attempt(function: Function, *arguments: Any, without: tuple[str, ...] = ()) 
         result = function(*given)
     except NotImplementedError:
         raise NotYet("This has no answer. Replace `raise NotImplementedError()`.") from None
+    except NameError as error:
+        if type(error) is not NameError:  # a local variable, which no other cell could set
+            raise
+        raise NotYet(f"It fails because {error}. {RUN_ABOVE}") from None
     finally:
         sys.setprofile(previous)
     if borrowed:
@@ -72,6 +91,15 @@ def attempt(function: Function, *arguments: Any, without: tuple[str, ...] = ()) 
     if result is None:
         raise NotYet("It returns None. Is `return` missing?")
     return result
+
+
+def _is_importing(frame: FrameType | None) -> bool:
+    while frame and frame.f_code is not attempt.__code__:
+        is_library = frame.f_globals.get("__name__", "").startswith(LOADERS)
+        if is_library and frame.f_code.co_name in IMPORTING:
+            return True
+        frame = frame.f_back
+    return False
 
 
 def numbers(answer: Any, keys: Sequence[Any] | None = None, hint: str = "") -> np.ndarray:
@@ -120,23 +148,27 @@ def judge_function(
 
 def require_typed(name: str) -> None:
     """Refuse a paper answer whose cell has a function work it out."""
-    from IPython.core.getipython import get_ipython
-
-    shell: Any = get_ipython()
-    for source in reversed(shell.history_manager.input_hist_parsed if shell else []):
+    for source in reversed(_shell.history_manager.input_hist_parsed if _shell else []):
         try:
-            nodes = list(ast.walk(ast.parse(source)))
+            cell = ast.parse(source)
         except SyntaxError:
             continue
-        names = [node for node in nodes if isinstance(node, ast.Name)]
-        assigned = {node.id for node in names if isinstance(node.ctx, ast.Store)}
-        if name not in assigned:
+        if name not in _assigned(cell):
             continue
         allowed = {"dict", "print", "round", "sum", "NotImplementedError"}
-        called = {ast.unparse(node.func) for node in nodes if isinstance(node, ast.Call)}
+        called = {ast.unparse(n.func) for n in ast.walk(cell) if isinstance(n, ast.Call)}
         if outside := {f for f in called - allowed if not f.endswith((".items", ".values"))}:
             raise NotYet(
                 f"This part is for paper, and its cell calls `{min(outside)}`. "
                 "Type numbers or plain arithmetic."
             )
         return
+
+
+def _assigned(node: ast.AST) -> Iterator[str]:
+    """The notebook's variables that this code sets. A function's own variables are not those."""
+    if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store):
+        yield node.id
+    for child in ast.iter_child_nodes(node):
+        if not isinstance(child, SCOPES):
+            yield from _assigned(child)

@@ -136,7 +136,7 @@ def check_matter(matter: Any, truth: list[str] | None = None) -> None:
     if set(truth) - named:
         faults.append("The list leaves out a setting that matters.")
     if faults:
-        raise NotYet(" ".join([*faults, "Judge on held-out rows, over several shuffles."]))
+        raise NotYet(" ".join([*faults, "Judge on several sets of held-out rows."]))
     passed("the settings that matter")
 
 
