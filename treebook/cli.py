@@ -7,7 +7,6 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from treebook.classroom import commands as classroom
-from treebook.site.build import PDF, build
 from treebook.sources import copy_book, find_book
 
 INTERRUPTED = "Interrupted, so run the same command again when you want it finished."
@@ -45,6 +44,8 @@ def _run(arguments: argparse.Namespace) -> None:
     if "classroom" in arguments:
         classroom.run_command(arguments)
     elif arguments.command == "build":
+        from treebook.site.build import PDF, build  # slow to import, and Ctrl-C may come meanwhile
+
         out = arguments.out or (book or Path.cwd()) / "_build" / "html"
         index = build(book, out, pdf=arguments.pdf)
         print(f"The book is at {index}\nOpen it in a browser: {index.as_uri()}")

@@ -42,6 +42,9 @@ def refresh(path: Path) -> None:
     """Store fresh outputs in the notebook at `path`. If a cell fails, the file stays as it was."""
     import matplotlib.font_manager  # noqa: F401 (its first-use message must not become an output)
 
+    before = path.read_bytes()
     notebook = run_notebook(path)
+    if path.read_bytes() != before:
+        raise ValueError(f"{path.name} was saved while it ran, and that edit stays. Refresh again.")
     notebook.metadata.language_info.pop("version", None)  # it would change with each machine
-    write_whole(path, f"{nbformat.writes(notebook)}\n".encode())
+    write_whole(path.resolve(), f"{nbformat.writes(notebook)}\n".encode())

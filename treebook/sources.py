@@ -1,6 +1,6 @@
 """Find the book's sources, and copy them."""
 
-import shutil
+from collections.abc import Mapping
 from pathlib import Path
 
 CONTENTS = ("_config.yml", "_toc.yml", "book", "notebooks", "LICENSE")
@@ -36,18 +36,22 @@ def require_empty(folder: Path) -> None:
         raise ValueError(f"{folder} already exists and is not an empty folder. Choose a new name.")
 
 
+def fill_folder(folder: Path, files: Mapping[str, bytes]) -> None:
+    """Write these into a new or empty folder. A failure leaves it as it was, ready for a rerun."""
+    from treekit._files import write_new  # treekit is slow to import, and --help does not need it
+
+    require_empty(folder)
+    write_new({folder / name: content for name, content in files.items()})
+
+
 def copy_book(target: Path) -> None:
     """Copy the installed book into a new or empty folder."""
-    require_empty(target)
     source = installed_book()
-    # Listed before anything is written, because the target may lie inside the source.
-    files = [
-        path.relative_to(source)
+    files = {
+        str(path.relative_to(source)): path.read_bytes()
         for name in CONTENTS
         for path in (source / name, *(source / name).rglob("*"))
         if path.is_file()
-    ]
-    for file in files:
-        if not any(part.startswith((".", "__pycache__")) for part in file.parts):
-            (target / file).parent.mkdir(parents=True, exist_ok=True)
-            shutil.copyfile(source / file, target / file)  # without read-only permissions
+        and not any(p.startswith((".", "__pycache__")) for p in path.relative_to(source).parts)
+    }
+    fill_folder(target, files)

@@ -82,9 +82,18 @@ def test_refresh_stores_outputs_and_is_repeatable(tmp_path):
     nbformat.write(new_notebook(cells=[new_code_cell("print('年', 6 * 7)")]), path)
     assert main(["refresh", str(path)]) == 0
     assert nbformat.read(path, 4).cells[0].outputs[0].text == "年 42\n"
-    first = path.read_bytes()
+    path.chmod(0o640)
+    first = path.read_bytes(), path.stat().st_mode
     assert main(["refresh", str(path)]) == 0
-    assert path.read_bytes() == first
+    assert (path.read_bytes(), path.stat().st_mode) == first
+
+
+def test_refresh_keeps_an_edit_that_is_saved_while_it_runs(tmp_path, capsys):
+    path = tmp_path / "a.ipynb"
+    nbformat.write(new_notebook(cells=[new_code_cell("open('a.ipynb', 'w').write('new')")]), path)
+    assert main(["refresh", str(path)]) == 1
+    assert "saved while it ran" in capsys.readouterr().err
+    assert path.read_text(encoding="utf-8") == "new"
 
 
 @pytest.mark.parametrize(

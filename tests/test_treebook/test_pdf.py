@@ -92,6 +92,12 @@ def test_nothing_is_folded_or_clipped(printed):
     assert [page.count("→") for page in pages if "→" in page] == [64]  # every leaf, on one page
 
 
+def test_edge_is_found_where_windows_keeps_it(monkeypatch):
+    monkeypatch.delenv("CHROMIUM", raising=False)
+    monkeypatch.setattr(browser.shutil, "which", lambda place: "msedge" in place and place)
+    assert browser.find_browser().endswith(r"\Microsoft\Edge\Application\msedge.exe")
+
+
 def test_a_missing_browser_is_reported_before_the_build(tmp_path, monkeypatch, capsys):
     monkeypatch.delenv("CHROMIUM", raising=False)
     monkeypatch.setattr(browser, "PLACES", ["no-such-browser"])

@@ -1,4 +1,4 @@
-"""Find an installed Chromium or Chrome, and have it print a page."""
+"""Find an installed Chromium, Chrome or Edge, and have it print a page."""
 
 import os
 import shutil
@@ -17,6 +17,10 @@ PLACES = [
     r"%ProgramFiles%\Google\Chrome\Application\chrome.exe",
     r"%ProgramFiles(x86)%\Google\Chrome\Application\chrome.exe",
     r"%LocalAppData%\Google\Chrome\Application\chrome.exe",
+    "microsoft-edge",
+    "/Applications/Microsoft Edge.app/Contents/MacOS/Microsoft Edge",
+    r"%ProgramFiles(x86)%\Microsoft\Edge\Application\msedge.exe",
+    r"%ProgramFiles%\Microsoft\Edge\Application\msedge.exe",
 ]
 OPTIONS = [
     "--headless",
@@ -41,13 +45,13 @@ def find_browser() -> str:
             return found
         raise FileNotFoundError(
             f"CHROMIUM is set to {chosen}, which is not a program. "
-            "Set it to the path of Chromium or Chrome, or unset it."
+            "Set it to the path of Chromium, Chrome or Edge, or unset it."
         )
     for place in PLACES:
         if found := shutil.which(os.path.expandvars(place)):
             return found
     raise FileNotFoundError(
-        "Printing the PDF needs Chromium or Google Chrome, and neither was found. Install one "
+        "Printing the PDF needs Chromium, Chrome or Edge, and none was found. Install one "
         "(on Debian: sudo apt install chromium; elsewhere: https://www.google.com/chrome/), "
         "or set the variable CHROMIUM to its path."
     )
