@@ -2,12 +2,15 @@
 
 import io
 import re
+import shlex
 import subprocess
 import sys
+import tomllib
 
 import nbformat
 import openpyxl
 import pytest
+from packaging.requirements import Requirement
 
 from treebook.classroom.masters import Master, hand_out
 from treebook.classroom.roster import read_roster
@@ -31,11 +34,18 @@ ROSTER = "student_id,name\r\n007,山田\r\n0100,NA\r\n"
     ],
     ids=["UTF-8", "BOM", "CP932", "semicolons", "UTF-16", "title", "workbook"],
 )
+@pytest.mark.filterwarnings("ignore:.*encoding was taken")
 def test_rosters_as_excel_saves_them(tmp_path, content):
     path = tmp_path / ("roster.xlsx" if content.startswith(b"PK") else "roster.csv")
     path.write_bytes(content)
-    students = [(student.id, student.details) for student in read_roster(path)]
+    students = [(student.id, student.details) for student in read_roster(path).students]
     assert students == [("007", {"name": "山田"}), ("0100", {"name": "NA"})]
+
+
+def test_a_guess_at_a_rosters_encoding_names_a_remedy_that_an_instructor_has(tmp_path):
+    (tmp_path / "roster.csv").write_text(ROSTER, encoding="cp932")
+    with pytest.warns(UserWarning, match="cp932.*山田'. If it is misread, save it as 'CSV UTF-8'"):
+        read_roster(tmp_path / "roster.csv")
 
 
 def assign(folder, *options, roster="student_id\ns001\ns002\n", name="01-by-hand"):
@@ -123,13 +133,19 @@ def test_students_need_nothing_from_the_extra():
         "print(*sys.modules)"
     )
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
-    assert not {"nbgrader", "filelock", "pptx", "treebook.classroom"} & set(loaded)
+    assert not {"nbgrader", "filelock", "pptx", "sqlalchemy"} & set(loaded)
+    own = {name for name in loaded if name.startswith("treebook.classroom.")}
+    assert own == {"treebook.classroom.commands"}  # only the flags, for --help
 
 
 def test_a_missing_extra_is_named(tmp_path, monkeypatch, capsys):
-    monkeypatch.setitem(sys.modules, "nbgrader", None)
+    for name in list(sys.modules):  # as if no command had run yet, and nbgrader were not there
+        if name.partition(".")[0] == "nbgrader":
+            monkeypatch.setitem(sys.modules, name, None)
+        elif name.startswith("treebook.classroom."):
+            monkeypatch.delitem(sys.modules, name)
     assert assign(tmp_path) == 1
-    assert 'pip install ".[classroom]"' in capsys.readouterr().err
+    assert 'make classroom, or pip install ".[classroom]"' in capsys.readouterr().err
 
 
 def test_text_stays_text_in_the_sheets():
@@ -138,3 +154,29 @@ def test_text_stays_text_in_the_sheets():
     cells = openpyxl.load_workbook(io.BytesIO(as_workbook([row]))).active[1]
     assert [cell.value for cell in cells][:6] == row[:6]
     assert cells[1].data_type == "s"
+
+
+def test_the_workbook_shows_every_cell():
+    rows = [["id", "名前", "note"], ["s001@example.org", "山田太郎", "word " * 40]]
+    sheet = openpyxl.load_workbook(io.BytesIO(as_workbook(rows))).active
+    widths = [sheet.column_dimensions[letter].width for letter in "ABC"]
+    assert widths[0] > 16 and widths[1] > 8 and widths[2] == 60
+    assert sheet["C2"].alignment.wrap_text
+
+
+def test_a_plain_roster_that_resembles_a_worksheet_stays_plain(tmp_path):
+    path = tmp_path / "roster.csv"
+    path.write_text("student_id,group,left,Grade\na,Group 1,-,\nb,Group 1,-,\n", encoding="utf-8")
+    roster = read_roster(path)
+    assert [student.id for student in roster.students] == ["a", "b"] and roster.export is None
+
+
+def test_the_light_install_lacks_only_what_colab_has_and_what_builds_the_site(root):
+    project = tomllib.loads((root / "pyproject.toml").read_text(encoding="utf-8"))["project"]
+    needed = {Requirement(line).name for line in project["dependencies"]}
+    guide = (root / "assignments" / "platforms.md").read_text(encoding="utf-8")
+    line = re.findall(r"^%pip install -q (.*)", guide, re.MULTILINE)[-1]
+    listed = {Requirement(word).name for word in shlex.split(line)}
+    site = {"beautifulsoup4", "jupyter-book", "pypdf", "sphinx-mathjax-offline"}
+    colab = {"jupyterlab", "matplotlib", "nbclient", "nbformat", "numpy", "pandas", "scipy"}
+    assert listed == needed - site - colab

@@ -7,6 +7,7 @@ import nbformat
 import psutil
 import pytest
 from nbformat import NotebookNode
+from nbformat.v4 import new_code_cell
 
 from treebook.classroom.masters import Master, hand_out
 from treebook.classroom.variants import values_for
@@ -25,6 +26,8 @@ def gini(counts):
     warnings.warn("careful " + str(counts))
     return 1 - sum((c / sum(counts)) ** 2 for c in counts)
 """
+# It sets no paper answer, though it uses the name of one.
+LOCAL = "def later(tree):\n    importances = list(range(2))\n    return importances"
 EXPECTED = {
     "right": ("graded", "16"),
     "renamed": ("graded", "16"),
@@ -56,7 +59,9 @@ def graded(classroom, tmp_path_factory):
     (room.folder / "roster.csv").write_text("\r\n".join(roster), encoding="cp932")
     work, files = room.work, {}
     files["right"] = work("right", "X = y = by_hand = example = np = None", SLEEPER, gini=WARNS)
-    room.hand_in("課題 最終版.ipynb", work("renamed"))
+    shares = next(n for n, cell in enumerate(files["right"].cells) if cell.id == "shares")
+    files["right"].cells.insert(shares + 1, new_code_cell(LOCAL))
+    room.hand_in("rest/課題 最終版.ipynb", work("renamed"))
 
     files["untidy"] = untidy = work("untidy")
     cells = {cell.id: cell for cell in untidy.cells}
@@ -69,7 +74,7 @@ def graded(classroom, tmp_path_factory):
         cell.update(metadata={}, id=f"x{number}")
     files["stripped"].metadata.clear()
 
-    files["exits"] = work("exits", "import sys\nsys.exit(1)", "input()")
+    files["exits"] = work("exits", "import sys\nsys.exit(1)", "input()", "print(unset)")
     files["exits"].cells[3].source += "\nraise NotImplementedError()"  # left below a right answer
     files["chatty"] = work("chatty", "for i in range(200_000):\n    print(i)", "print(In)")
     files["blank"] = hand_out(room.master.key("blank"))
@@ -89,23 +94,33 @@ def graded(classroom, tmp_path_factory):
     files["copies"] = work("right")
     files["relabels"] = work("right")
     files["relabels"].metadata.treebook["student_id"] = "relabels"
-    room.hand_in("upload.ipynb", nbformat.writes(work("truncated"))[:3000])
-    room.hand_in("pdf/answers.pdf", "%PDF")
+    room.hand_in("rest/upload.ipynb", nbformat.writes(work("truncated"))[:3000])
+    room.hand_in("rest/pdf/answers.pdf", "%PDF")
     files["wrong-one"] = hand_out(Master("03-report", room.phrase).key("wrong-one"))
     files["phrase"] = hand_out(Master(room.name, "last year").key("phrase"))
     files["future"] = work("future")
     files["future"].metadata.treebook["format"] = 99
-    files["dies"] = work("dies", SLEEPER, "import os\nos._exit(1)")
+    files["dies"] = work("dies")
     hoard = "import time\nheld = []\nfor _ in range(100):\n    held.append(b'x' * 20_000_000)"
-    files["hungry"] = work("hungry", hoard + "\n    time.sleep(0.02)")
-    files["stubborn"] = work("stubborn", SLEEPER, STUBBORN)
-    files["floods"] = work("floods", "while True:\n    print('more')")
+    files["hungry"] = work("hungry")
+    for id_, loop in ("stubborn", SLEEPER + STUBBORN), ("floods", "while True:\n    print('more')"):
+        files[id_] = work(id_)
+        files[id_].cells.insert(0, new_code_cell(loop))
+    files["dies"].cells.insert(0, new_code_cell(SLEEPER + "import os\nos._exit(1)"))
+    files["hungry"].cells.insert(0, new_code_cell(hoard + "\n    time.sleep(0.02)"))
+    # Each batch pays only for what it tests: kernels, or a time limit that it waits for.
+    batches = dict.fromkeys(
+        ["right", "exits", "chatty", "forwards", "dies", "hungry"], "in/kernels"
+    )
+    batches |= dict.fromkeys(["stubborn", "floods"], "in/loops")
     for id_, notebook in files.items():
-        room.hand_in(f"{id_}/work.ipynb", notebook)
-    room.hand_in("stranger.ipynb", work("visitor"))
+        room.hand_in(f"{id_}/work.ipynb", notebook, batches.get(id_, "in/rest"))
+    room.hand_in("rest/stranger.ipynb", work("visitor"))
 
     room.before = {path: path.read_bytes() for path in room.folder.glob("in/**/*.*")}
-    assert room.grade("--timeout", "30", "--memory", "1200", "--jobs", "2") == 0
+    assert room.grade("--timeout", "3", source="in/loops", kernels=True) == 0
+    assert room.grade("--memory", "1200", "--jobs", "2", source="in/kernels", kernels=True) == 0
+    assert room.grade(source="in/rest") == 0
     return room
 
 
@@ -132,7 +147,7 @@ def test_every_student_has_a_row_and_no_failure_scores_zero(graded):
         ("future", "later release"),
         ("dies", "kernel died"),
         ("hungry", "more than 1200 MB"),
-        ("stubborn", "after 30 seconds, in a cell that the student added"),
+        ("stubborn", "after 3 seconds, in a cell that the student added"),
     ],
 )
 def test_the_note_names_the_cause(graded, id_, note):
@@ -156,6 +171,12 @@ def test_no_process_is_left(graded):
 
 def test_output_is_cut(graded):
     assert next(graded.out.glob("course/autograded/chatty/*/*")).stat().st_size < 100_000
+
+
+def test_a_name_error_points_to_the_cells_above(graded):
+    notebook = nbformat.read(next(graded.out.glob("course/autograded/exits/*/*")), 4)
+    [cell] = [cell for cell in notebook.cells if cell.source == "print(unset)"]
+    assert "Run the cells above" in cell.outputs[-1].text
 
 
 def test_feedback_teaches_and_keeps_the_secrets(graded):

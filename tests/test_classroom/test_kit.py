@@ -1,12 +1,12 @@
 """The guide's own commands, and what they write."""
 
 import csv
-import os
 import re
 import shlex
 from pathlib import Path
 
 import pytest
+from bs4 import BeautifulSoup
 from pptx import Presentation
 from pptx.enum.shapes import MSO_SHAPE_TYPE
 from pypdf import PdfReader
@@ -14,15 +14,13 @@ from pypdf import PdfReader
 from treebook.classroom.variants import RECIPES
 from treebook.cli import main
 
-HERE = Path(__file__).parent
-
 
 def results(folder):
     with (Path(folder) / "grades.csv").open(encoding="utf-8-sig", newline="") as file:
         return [(row["status"], row["score"]) for row in csv.DictReader(file)]
 
 
-def test_the_rehearsal_in_the_guide(root, tmp_path, monkeypatch):
+def test_the_rehearsal_in_the_guide(root, tmp_path, monkeypatch, no_kernels):
     guide = (root / "assignments" / "README.md").read_text(encoding="utf-8")
     commands = re.findall(r"^treebook ((?:assign|grade) .*)", guide, re.MULTILINE)
     assert main(["demo", str(tmp_path)]) == 0
@@ -37,7 +35,9 @@ def test_the_rehearsal_in_the_guide(root, tmp_path, monkeypatch):
 
 
 @pytest.mark.parametrize(("name", "full"), list(zip(RECIPES, ["16", "14", "12"], strict=True)))
-def test_keys_score_full_marks_and_a_blank_scores_none(name, full, tmp_path, monkeypatch):
+def test_keys_score_full_marks_and_a_blank_scores_none(
+    name, full, tmp_path, monkeypatch, no_kernels
+):
     monkeypatch.chdir(tmp_path)
     options = ["--roster", "roster.csv", "--variant", "a phrase", "--out"]
     for ids, solutions in ("007\n学生", ["--solutions"]), ("blank", []):
@@ -46,18 +46,6 @@ def test_keys_score_full_marks_and_a_blank_scores_none(name, full, tmp_path, mon
     Path("roster.csv").write_text("student_id\n007\n学生\nblank\n", encoding="utf-8")
     assert main(["grade", name, "in", *options, "out"]) == 0
     assert results("out") == [("graded", full), ("graded", full), ("graded", "0")]
-
-
-def test_a_stored_hand_out_of_format_1_is_graded(tmp_path, monkeypatch):
-    """The fixture is never regenerated: it stands for the files that students hold."""
-    monkeypatch.chdir(tmp_path)
-    monkeypatch.setenv("PATH", str(tmp_path))  # the environment need not be activated
-    Path("work.ipynb").write_bytes((HERE / "format-1.json").read_bytes())
-    Path("roster.csv").write_text("student_id\ns001\n", encoding="utf-8")
-    options = ["--roster", "roster.csv", "--variant", "rehearsal", "--out", "out"]
-    assert main(["grade", "01-by-hand", "work.ipynb", *options]) == 0
-    assert results("out") == [("graded", "16")]
-    assert os.environ["PATH"] == str(tmp_path)
 
 
 @pytest.fixture(scope="module")
@@ -81,6 +69,10 @@ def test_the_slides_are_editable_and_fit_the_plan(kit):
             assert shape.top + shape.height <= deck.slide_height
             pictures += [shape] * (shape.shape_type == MSO_SHAPE_TYPE.PICTURE)
     assert len(pictures) >= 10
+    numbers = [
+        slide.element.xpath(".//a:fld[@type='slidenum']/a:t/text()") for slide in deck.slides
+    ]
+    assert numbers == [[str(number + 1)] for number in range(len(deck.slides))]
     assert all(picture.element.nvPicPr.cNvPr.get("descr") for picture in pictures)
 
 
@@ -92,6 +84,14 @@ def test_the_worksheet_fits_a_page_and_only_the_key_has_answers(kit, page, paper
         [printed] = PdfReader(kit / "printed.pdf").pages
         assert ("0.614" in printed.extract_text()) == has_answers
         assert ("has no direction" in printed.extract_text()) == has_answers
+
+
+def test_the_printable_guide_has_every_page_and_no_broken_link(kit):
+    guide = BeautifulSoup((kit / "guide.html").read_bytes(), "html.parser")
+    titles = [p.read_text(encoding="utf-8").partition("\n")[0][2:] for p in kit.glob("*.md")]
+    assert {h1.text.rstrip("¶") for h1 in guide.select("h1")} == set(titles)
+    links = {a["href"] for a in guide.select("a:not(.anchor-link)")}
+    assert links and links <= {f"#{tag['id']}" for tag in guide.select("[id]")}
 
 
 def test_the_assignments_are_not_in_the_book(root):

@@ -2,19 +2,20 @@
 
 import json
 import os
+import unicodedata
 import zipfile
 
 import nbformat
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from nbformat.v4 import new_markdown_cell
+from nbformat.v4 import new_code_cell, new_markdown_cell, new_raw_cell
 
 from treebook.classroom import uploads
 from treebook.classroom.masters import hand_out
 from treebook.classroom.matching import match
 from treebook.classroom.merge import NEARBY, merge
-from treebook.classroom.roster import Student
+from treebook.classroom.roster import Roster, Student
 from treebook.classroom.submission import read_submission
 from treebook.classroom.uploads import Unreadable, Upload, open_uploads
 
@@ -33,7 +34,8 @@ def stamped(id_):
 
 def matched(*files):
     students = [Student(id_, {"name": "Ten Example" if id_ == "s10" else ""}) for id_ in IDS]
-    return match([upload(name, stamped(id_)) for name, id_ in files], students, "01-by-hand")
+    sent = [upload(name, stamped(id_)) for name, id_ in files]
+    return match(sent, Roster(students), "01-by-hand")
 
 
 @pytest.mark.parametrize(
@@ -53,12 +55,14 @@ def matched(*files):
         ("someone_LATE_555_4321_01-by-hand.ipynb", "s1", "s1", False),
         ("someone_4321_99_01-by-hand.ipynb", "4321", "4321", False),
         ("someone_555_99_s10.ipynb", None, "s10", False),
+        ("Ten Example_77_assignsubmission_file/s1.ipynb", "s1", "s10", True),
+        ("exampleten_LATE_555_99_01-by-hand.ipynb", "s1", "s10", True),
     ],
 )
 def test_the_owner(name, inside, owner, disagrees):
     found = matched((name, inside))
     assert list(found.chosen) == [owner]
-    assert bool(found.notes[owner]) == disagrees
+    assert bool(found.chosen[owner].doubt) == disagrees
 
 
 @pytest.mark.parametrize(
@@ -101,7 +105,7 @@ def test_the_newest_worked_file_is_taken(room):
         os.utime(room.folder / "in" / "s1" / f"{name}.ipynb", (2 * 10**9 - age * 100,) * 2)
     room.hand_in("s1/.ipynb_checkpoints/new-checkpoint.ipynb", "{")
     with open_uploads(room.folder / "in", []) as files:
-        found = match(files, [Student("s1", {})], room.name)
+        found = match(files, Roster([Student("s1", {})]), room.name)
     assert found.chosen["s1"].upload.name == "s1/new.ipynb"
     assert len(found.left_out) == 3
 
@@ -115,6 +119,35 @@ def test_zip_names_without_a_stated_encoding(tmp_path):
     path.write_bytes(content.replace(b"BBBBBB", "山田".encode()))
     with open_uploads(path, []) as files:
         assert {file.name for file in files} == {"表示/a.ipynb", "山田/b.ipynb"}
+
+
+@pytest.mark.parametrize("encoding", ["cp437", "cp850", "utf-8"])
+@pytest.mark.parametrize("name", ["Müller", "José Núñez", "Özil", "Mu\u0308ller"])
+def test_western_names_survive_a_zip(tmp_path, name, encoding):
+    whole = unicodedata.normalize("NFC", name)
+    written = (name if encoding == "utf-8" else whole).encode(encoding)
+    path = tmp_path / "a.zip"
+    with zipfile.ZipFile(path, "w") as archive:
+        archive.writestr("Q" * len(written) + "/a.ipynb", "")
+    path.write_bytes(path.read_bytes().replace(b"Q" * len(written), written))
+    with open_uploads(path, []) as files:
+        assert [file.name for file in files] == [f"{whole}/a.ipynb"]
+
+
+def test_blackboards_receipt_is_no_submission(room):
+    attempt = "Homework 1_s10_attempt_2026-10-01-09-02-01"
+    room.download("a.zip", {f"{attempt}.txt": "Name:", f"{attempt}_work.ipynb": "{}"})
+    with open_uploads(room.folder / "a.zip", []) as files:
+        assert [file.name for file in files] == [f"{attempt}_work.ipynb"]
+    assert list(matched((files[0].name, None)).chosen) == ["s10"]
+
+
+@pytest.mark.parametrize("inner", ["", "work.ipynb"])
+def test_one_students_moodle_folder_still_says_who_sent_it(room, inner):
+    folder = "Ten Example_77_assignsubmission_file"
+    room.hand_in(f"{folder}/work.ipynb", "{}")
+    with open_uploads(room.folder / "in" / folder / inner, []) as files:
+        assert [file.name for file in files] == [f"{folder}/work.ipynb"]
 
 
 def test_a_zip_cannot_write_anywhere_or_be_too_large(room, monkeypatch, capsys):
@@ -175,3 +208,18 @@ def test_prose_stays_text_and_is_never_overlooked(room):
     assert merged(room, notebook)["reply"] == "YOUR ANSWER HERE"
     notebook.cells.append(new_markdown_cell("My answer is down here."))
     assert merged(room, notebook)["reply"] == NEARBY
+
+
+@pytest.mark.parametrize("place", ["above", "code above", "raw above", "question", "first"])
+def test_an_answer_in_the_wrong_cell_is_kept_for_the_marker(room, place):
+    notebook, text = room.work("s1", reply="YOUR ANSWER HERE"), "Hours is split twice."
+    if place == "question":
+        notebook.cells[-2].source += f"\n\n{text}"
+    else:
+        make = {"code above": new_code_cell, "raw above": new_raw_cell}.get(
+            place, new_markdown_cell
+        )
+        notebook.cells.insert(0 if place == "first" else -1, make(text))
+    cells = read_submission(upload("a.ipynb", notebook), room.name).cells
+    sources = [cell.source for cell in merge(room.master.key("s1"), cells)[0].cells]
+    assert NEARBY in sources and any(text in source for source in sources)

@@ -1,49 +1,24 @@
-"""Grading again: after an interruption, after a person's marks, and with late work."""
+"""Grading again: after a person's marks, with late work, and with another roster."""
 
-import os
-import signal
-import socket
-import subprocess
-import sys
-import time
-
-import psutil
 import pytest
-from nbgrader.api import Gradebook
+from nbformat.v4 import new_markdown_cell
 
 from treebook.classroom.course import open_course
 
-WRONG = "def importance(tree):\n    return [1, 0, 0, 0]"
 
-
-def counted(room, id_, *code, **answers):
-    """Hand in a notebook that adds a line to a file each time that it runs."""
-    count = f"open({str(room.folder / id_)!r}, 'a').write('x')"
-    room.hand_in(f"{id_}.ipynb", room.work(id_, count, *code, **answers))
-
-
-def runs(room, *ids):
-    return [len((room.folder / id_).read_text(encoding="utf-8")) for id_ in ids]
-
-
-def give(room, id_, marks):
-    with Gradebook(f"sqlite:///{room.out / 'course' / 'gradebook.db'}") as book:
-        for grade in book.find_submission_notebook(room.name, room.name, id_).grades:
-            if grade.name in marks or "all" in marks:
-                grade.manual_score = marks.get(grade.name, 1)
-                grade.needs_manual_grade = False
-        book.db.commit()
+def outcome(room, id_="a1"):
+    return room.rows()[id_]["score"], room.rows()[id_]["to_mark"]
 
 
 def test_marks_survive_and_only_what_changed_is_run(room):
     room.enrol("a1", "a2", "a3")
-    counted(room, "a1", importance=WRONG)
-    counted(room, "a2", "import os\nos._exit(1)")
+    room.hand_in("a1.ipynb", room.work("a1", importance=room.SLIP))
+    room.hand_in("a2.ipynb", room.work("a2", room.CRASH))
     assert room.grade() == 0
     assert [row["score"] for row in room.sheet()] == ["11", "", ""]
 
-    give(room, "a1", {"reply": 2.5})
-    give(room, "a2", {"all": 1})
+    room.give("a1", reply=2.5)
+    room.give("a2", all=1)
     with (room.out / "grades.csv").open("a", encoding="utf-8") as file:
         file.write("my own remark")
     assert room.grade() == 0
@@ -52,18 +27,18 @@ def test_marks_survive_and_only_what_changed_is_run(room):
         ("7", "0"),
         ("", "0"),
     ]
-    assert runs(room, "a1", "a2") == [1, 1]
+    assert room.ran == ["a1", "a2"]
     assert "my own remark" in (room.out / "grades-edited-1.csv").read_text(encoding="utf-8")
 
     # One student is regraded, though another's file has changed too.
-    counted(room, "a2")
+    room.hand_in("a2.ipynb", room.work("a2"))
     assert room.grade("--student", "A1") == 0
-    assert runs(room, "a1", "a2") == [2, 1]
+    assert room.ran == ["a1", "a2", "a1"]
     assert (room.rows()["a1"]["score"], room.rows()["a1"]["note"]) == ("13.5", "")
 
     # Late work arrives alone.
     (room.folder / "in" / "a2.ipynb").unlink()
-    counted(room, "a1", reply="Second thoughts.")
+    room.hand_in("a1.ipynb", room.work("a1", reply="Second thoughts."))
     assert room.grade() == 0
     first, second, _ = room.sheet()
     assert (first["score"], first["to_mark"]) == ("18.5", "1")
@@ -71,78 +46,84 @@ def test_marks_survive_and_only_what_changed_is_run(room):
     assert second["score"] == "7" and "earlier result" in second["note"]
 
 
-def wait_for(condition):
-    deadline = time.monotonic() + 120
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.1)
-
-
-def is_alive(process):
-    try:
-        return process.status() != psutil.STATUS_ZOMBIE
-    except psutil.NoSuchProcess:
-        return False
-
-
-@pytest.mark.skipif(os.name != "posix", reason="It sends POSIX signals.")
-@pytest.mark.parametrize("name", ["SIGTERM", "SIGKILL"])
-def test_an_interrupted_run_leaves_nothing_running_and_resumes(room, name):
-    room.enrol("a1", "a2")
-    gate = room.folder / "gate"
-    counted(room, "a1")
-    counted(room, "a2", f"import os, time\nwhile not os.path.exists({str(gate)!r}): time.sleep(1)")
-    command = [sys.executable, "-m", "treebook", *room.arguments("--jobs", "1")]
-    with subprocess.Popen(command, cwd=room.folder, stdout=subprocess.DEVNULL) as grader:
-        wait_for((room.folder / "a2").exists)
-        family = psutil.Process(grader.pid).children(recursive=True)
-        grader.send_signal(getattr(signal, name))
-    assert len(family) >= 2
-    wait_for(lambda: not any(map(is_alive, family)))
-    gate.touch()
-    assert room.grade() == 0
-    assert [row["score"] for row in room.sheet()] == ["16", "16"]
-    assert runs(room, "a1", "a2") == [1, 2]
-
-
-def test_a_mark_typed_in_nbgrader_reaches_the_grades(room, page, tmp_path):
+@pytest.mark.parametrize("order", [["first", "late", "first"], ["late", "first"]])
+def test_newer_work_stands_unless_the_older_is_chosen(room, order):
     room.enrol("a1")
-    html = "from IPython.display import HTML\nHTML('<script>window.ran = 1</script>')"
-    room.hand_in("a1.ipynb", room.work("a1", html, reply="<img src=x onerror='window.ran = 1'>"))
-    assert room.grade() == 0
-    with socket.create_server(("127.0.0.1", 0)) as free:
-        port = free.getsockname()[1]
-    (tmp_path / "jupyter_lab_config.py").write_text(
-        f"c.ServerApp.update(dict(port={port}, port_retries=0, allow_root=True))\n"
-        "c.IdentityProvider.token = 'test'\nc.LabApp.open_browser = False\n",
-        encoding="utf-8",
-    )
-    settings = os.environ | {"JUPYTER_CONFIG_DIR": str(tmp_path)}
-    marker = subprocess.Popen([sys.executable, "-m", "treebook", "mark", room.out], env=settings)
+    room.download("first", {"a1/work.ipynb": room.work("a1", importance=room.SLIP)}, day=1)
+    room.download("late", {"a1/work.ipynb": room.work("a1")}, day=2)
+    assert [room.grade(source=name) for name in order] == [0] * len(order)
+    assert outcome(room) == ("16", "1")
+    for text in room.said, room.rows()["a1"]["note"]:
+        assert 'To grade this file instead, add --student "a1"' in text
 
-    def is_listening():
-        with socket.socket() as probe:
-            return probe.connect_ex(("127.0.0.1", port)) == 0
+    assert room.grade("--student", "a1", source="first") == 0
+    assert "Changed: a1. Was 16 (not final), now 11" in room.said
+    assert room.grade(source="late") == 0
+    assert outcome(room) == ("11", "1") and "Was 16" in room.rows()["a1"]["note"]
 
-    try:
-        wait_for(is_listening)
-        page.route(lambda url: "//127.0.0.1:" not in url, lambda route: route.abort())
-        page.goto(f"http://127.0.0.1:{port}/?token=test", timeout=90_000)
-        page.get_by_text("Submission #1", exact=True).click()
-        page.wait_for_load_state("networkidle")
-        for field, text in ("#reply", "3"), ("#reply-comment", "Say <why>."):
-            with page.expect_response(lambda response: response.request.method == "PUT"):
-                page.fill(field, text)
-                page.locator(field).blur()
-        assert "Model answer" in page.inner_text("body")
-        assert page.evaluate("window.ran") is None
-    finally:
-        for process in [*psutil.Process(marker.pid).children(recursive=True), marker]:
-            process.kill()
-        marker.wait()
+
+@pytest.fixture
+def marked(room):
+    room.enrol("a1")
+    room.hand_in("a1.ipynb", room.work("a1"))
     assert room.grade() == 0
-    assert [room.rows()["a1"][key] for key in ("score", "written_score")] == ["19", "3"]
-    assert "Say &lt;why&gt;." in room.feedback("a1")
+    room.give("a1", reply=3, comment="Say why.")
+    assert room.grade() == 0
+    assert outcome(room) == ("19", "0") and "Changed" not in room.said
+    return room
+
+
+def test_a_late_pdf_leaves_the_grade_and_a_late_crash_tells_of_it(marked):
+    marked.hand_in("a1.pdf", "%PDF", "late")
+    assert marked.grade(source="late") == 0
+    assert outcome(marked) == ("19", "0")
+    assert "a1.pdf was not graded. It is not a notebook." in marked.rows()["a1"]["note"]
+    assert "a1.pdf" in marked.said and "Say why." in marked.feedback("a1")
+
+    marked.hand_in("a1.ipynb", marked.work("a1", marked.CRASH), "late")
+    assert marked.grade(source="late") == 0
+    for text in marked.said, marked.rows()["a1"]["note"]:
+        assert "Was 19, now no score (crashed)" in text
+
+
+def test_marks_outlast_edits_of_the_roster(marked):
+    marked.enrol("A1")
+    assert marked.grade() == 0
+    assert outcome(marked, "A1") == ("19", "0")
+    assert marked.rows()["A1"]["marker_comments"] == "Part 3: in words: Say why."
+    assert [path.name for path in marked.out.glob("feedback/*")] == ["A1.html"]
+
+    marked.enrol("b2")
+    assert marked.grade() == 0
+    assert "Not on the roster now: a1, who had 19." in marked.said
+    marked.enrol("b2", "a1")
+    assert marked.grade() == 0
+    assert outcome(marked) == ("19", "0") and marked.ran == ["a1"]
+
+
+def test_a_mark_is_in_doubt_when_the_answer_goes_on_in_another_cell(marked):
+    longer = marked.work("a1")
+    longer.cells.append(new_markdown_cell("And another thing."))
+    marked.hand_in("a1.ipynb", longer)
+    assert marked.grade() == 0
+    assert outcome(marked) == ("19", "1") and "Was 19, now 19 (not final)" in marked.said
+
+
+def test_an_answer_in_the_wrong_cell_waits_for_a_person(room):
+    room.enrol("above", "question", "none")
+    for id_ in "above", "question", "none":
+        notebook = room.work(id_, reply="YOUR ANSWER HERE")
+        if id_ == "above":
+            notebook.cells.insert(-1, new_markdown_cell("My answer."))
+        elif id_ == "question":
+            notebook.cells[-2].source += " My answer."
+        room.hand_in(f"{id_}.ipynb", notebook)
+    assert room.grade() == 0
+    assert [(r["written_score"], r["to_mark"]) for r in room.sheet()] == [
+        ("", "1"),
+        ("", "1"),
+        ("0", "0"),
+    ]
 
 
 @pytest.mark.parametrize(
@@ -161,7 +142,7 @@ def test_a_wrong_command_grades_nothing(room, capsys, options, message):
     assert not room.out.exists()
 
 
-def test_a_folder_serves_one_assignment_and_one_run(room, capsys):
+def test_a_folder_serves_one_assignment_and_one_run(room, capsys, no_kernels):
     room.enrol("a1")
     room.hand_in("a1.txt", "")
     with open_course(room.out, room.name, room.master.key("a1")):

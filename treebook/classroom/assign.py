@@ -4,23 +4,39 @@ from pathlib import Path
 
 import nbformat
 
+from treebook.classroom.course import on_disk
 from treebook.classroom.masters import Master, hand_out
-from treebook.classroom.roster import Student
-from treekit._files import write_new
+from treebook.classroom.platforms import moodle
+from treebook.classroom.roster import Roster
+from treebook.classroom.sheets import as_csv, as_zip
+from treekit._files import write_new, write_whole
 
 BANNER = "**INSTRUCTOR'S KEY. Not for students.**"
 APART = "Keys, hand-outs and each --variant need an --out folder of their own."
 
 
-def assign(master: Master, students: list[Student], out: Path, solutions: bool = False) -> None:
+def assign(master: Master, roster: Roster, out: Path, solutions: bool = False) -> str:
+    """Write them, and return any advice on getting them to the students."""
     for path in out.glob("*/*.ipynb"):
         if (BANNER.encode() in path.read_bytes()) != solutions:
             raise ValueError(f"{out} holds {path.name}, so nothing was written. {APART}")
-    files = {}
-    for student in students:
+    name, notebooks = f"{master.name}.ipynb", {}
+    for student in roster.students:
         key = master.key(student.id)
         if solutions:
             key.cells[0].source = f"{BANNER}\n\n{key.cells[0].source}"
         text = nbformat.writes(key if solutions else hand_out(key)) + "\n"
-        files[out / student.id / f"{master.name}.ipynb"] = text.encode("utf-8")
-    write_new(files, APART)
+        notebooks[student.id] = text.encode("utf-8")
+    write_new({out / on_disk(id_) / name: text for id_, text in notebooks.items()}, APART)
+
+    if solutions or roster.export is None:
+        return ""
+    if isinstance(roster.export, moodle.Worksheet):
+        path = out / f"{master.name}-for-moodle.zip"
+        seated = [(s.seat, notebooks[s.id]) for s in roster.students if s.seat]
+        write_whole(path, as_zip({moodle.feedback_name(seat, name): n for seat, n in seated}))
+        return f'To give each their own, use "Upload multiple feedback files in a zip" on {path}'
+    path = out / f"{master.name}-list.csv"
+    rows = [[s.id, *s.details.values(), f"{s.id}/{name}"] for s in roster.students]
+    write_whole(path, as_csv([["student_id", *roster.students[0].details, "file"], *rows]))
+    return f"Canvas cannot give each student a different file in one step. Send them by {path}"

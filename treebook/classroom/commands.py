@@ -10,6 +10,8 @@ from pathlib import Path
 from typing import Any
 
 NAME = "01-by-hand, 02-break-it or 03-report"
+ROSTER = "Moodle's grading worksheet, Canvas's gradebook, or a table with a student_id column"
+AGAIN = "grade this student again, from this file even if it is an older one"
 
 
 def _at_least(minimum: float, kind: Callable[[str], float]) -> Callable[[str], float]:
@@ -31,14 +33,15 @@ def add_commands(commands: Any, path: Callable[[str], Path]) -> None:
     for command in assign, grade:
         add = command.add_argument
         add("name", metavar="NAME", help=NAME)
-        add("--roster", type=path, required=True, metavar="FILE", help="has a student_id column")
+        add("--roster", type=path, required=True, metavar="FILE", help=ROSTER)
         add("--out", type=path, required=True, metavar="DIR", help="where the results go")
         add("--variant", default="", metavar="TEXT", help="the course's secret phrase")
     assign.add_argument("--solutions", action="store_true", help="write the instructor's keys")
 
     add, whole = grade.add_argument, _at_least(1, int)
     add("submissions", type=path, metavar="SUBMISSIONS", help="a folder, a zip or one notebook")
-    add("--student", action="append", default=[], metavar="ID", help="grade this student again")
+    add("--student", action="append", default=[], metavar="ID", help=AGAIN)
+    add("--column", default="", metavar="TITLE", help="Canvas's title or number for the assignment")
     for flag, kind, default, unit, text in [
         ("--timeout", _at_least(1, float), 180, "SECONDS", "the time for one notebook"),
         ("--memory", _at_least(500, int), 2000, "MB", "the memory for one notebook"),
@@ -82,10 +85,12 @@ def _assign(arguments: argparse.Namespace) -> None:
     from treebook.classroom.masters import Master
     from treebook.classroom.roster import read_roster
 
-    master, students = Master(arguments.name, arguments.variant), read_roster(arguments.roster)
-    assign(master, students, arguments.out, arguments.solutions)
+    master, roster = Master(arguments.name, arguments.variant), read_roster(arguments.roster)
+    advice = assign(master, roster, arguments.out, arguments.solutions)
     what = "an instructor's key" if arguments.solutions else "a hand-out"
-    print(f"Wrote {what} for each student ({len(students)}) to {arguments.out}")
+    print(f"Wrote {what} for each student ({len(roster.students)}) to {arguments.out}")
+    if advice:
+        print(advice)
     if arguments.variant.strip():
         print("Keep the --variant phrase. Grading needs it, and it is not stored anywhere.")
     else:
@@ -100,7 +105,7 @@ def _grade(a: argparse.Namespace) -> None:
     master, limits = Master(a.name, a.variant), Limits(a.timeout, a.memory, a.jobs)
     previous = signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
-        grade(master, a.submissions, a.roster, a.out, limits, a.student)
+        grade(master, a.submissions, a.roster, a.out, limits, a.student, a.column)
     finally:
         signal.signal(signal.SIGTERM, previous)
 
@@ -115,13 +120,14 @@ def _kit(arguments: argparse.Namespace) -> None:
     from treebook.classroom.kit import write_kit
 
     write_kit(arguments.out)
-    print(f"Wrote the kit to {arguments.out}. Start with README.md.")
+    print(f"Wrote the kit to {arguments.out}. Start with guide.html.")
 
 
 def _demo(arguments: argparse.Namespace) -> None:
     from treebook.classroom.demo import PHRASE, write_demo
 
     name = write_demo(arguments.out, arguments.assignment, arguments.students)
-    print(f"Wrote a demo class to {arguments.out}. In that folder, run:")
+    print(f"Wrote a demo class to {arguments.out}, also as Moodle and Canvas would export it.")
+    print("In that folder, run:")
     options = f"--roster roster.csv --variant {PHRASE} --out grades --timeout 40"
     print(f"treebook grade {name} submissions.zip {options}")

@@ -3,8 +3,10 @@
 nbgrader's gradebook holds every mark, so the marking interface and a regrade see the same ones.
 """
 
+import errno
 import json
 import os
+import sqlite3
 import sysconfig
 import warnings
 from collections.abc import Iterator
@@ -19,8 +21,11 @@ from nbformat import NotebookNode
 from nbgrader.api import Gradebook, MissingEntry
 from nbgrader.utils import determine_grade, is_grade, is_solution
 from sqlalchemy import URL
+from sqlalchemy.exc import OperationalError
 
+from treebook.classroom.history import History, Past
 from treebook.classroom.masters import hand_out, process
+from treebook.classroom.merge import NEARBY, RUBRIC
 from treebook.sources import is_occupied
 from treekit._files import write_whole
 
@@ -64,6 +69,11 @@ def check_folder(out: Path, assignment: str) -> None:
         raise ValueError(f"{out} holds the grades for {held}. Give each assignment its own --out.")
 
 
+def on_disk(name: str) -> str:
+    """A file's name that is stored as UTF-8, also where the locale cannot spell it."""
+    return os.fsdecode(name.encode("utf-8"))
+
+
 def programs_path() -> str:
     """PATH with this Python's programs first, as it is in an activated environment."""
     return os.pathsep.join([sysconfig.get_path("scripts"), os.environ.get("PATH", os.defpath)])
@@ -84,6 +94,7 @@ def open_course(out: Path, assignment: str, key: NotebookNode) -> Iterator["Cour
     if not (folder / SETTINGS).is_file():
         settings = {"format": FORMAT, "assignment": assignment}
         write_whole(folder / SETTINGS, json.dumps(settings).encode("ascii"))
+    if not (folder / "nbgrader_config.py").is_file():
         write_whole(folder / "nbgrader_config.py", NBGRADER_CONFIG)
     url = URL.create("sqlite", database=str(folder / "gradebook.db"))  # a path may hold ? or %
     try:
@@ -100,11 +111,26 @@ def open_course(out: Path, assignment: str, key: NotebookNode) -> Iterator["Cour
             yield Course(folder, assignment, book)
     except Timeout as error:
         raise ValueError(f"Another `treebook grade` is at work in {out}. Wait for it.") from error
+    except OperationalError as error:
+        is_full = getattr(error.orig, "sqlite_errorcode", None) == sqlite3.SQLITE_FULL
+        message = f"The gradebook in {out} cannot be used ({error.orig}), so grading stopped."
+        raise (OSError(errno.ENOSPC, message) if is_full else OSError(message)) from error
 
 
 class Course:
     def __init__(self, folder: Path, assignment: str, book: Gradebook) -> None:
         self.folder, self.assignment, self.book = folder, assignment, book
+        self.history = History(folder / "history.json")
+        self.keys: dict[str, str] = {}  # the name that an ID's work is kept under
+
+    def recorded(self) -> list[str]:
+        """The names under which there are records."""
+        return sorted(
+            os.fsencode(p.stem).decode("utf-8") for p in self.folder.glob("records/*.json")
+        )
+
+    def past(self, student_id: str) -> Past:
+        return self.history.students[self._key(student_id)]
 
     def record(self, student_id: str) -> Record | None:
         path = self._record_path(student_id)
@@ -123,18 +149,20 @@ class Course:
 
     def marks(self, student_id: str) -> Any:
         """nbgrader's SubmittedNotebook, with its `grades` and `comments`."""
-        return self.book.find_submission_notebook(self.assignment, self.assignment, student_id)
+        name = self.assignment
+        return self.book.find_submission_notebook(name, name, self._key(student_id))
 
     def enter(self, student_id: str, notebook: NotebookNode, has_run: bool) -> None:
         """Store the automatic marks. A person's marks and comments stay as they are."""
-        before = self.notebook(student_id)
+        before, key = self.notebook(student_id), self._key(student_id)
+        judged, judged_before = _judged(notebook), _judged(before or notebook)
         try:
             marks = self.marks(student_id)
         except MissingEntry:
-            self.book.update_or_create_student(student_id)
+            self.book.update_or_create_student(key)
             with warnings.catch_warnings():  # nbgrader adds the objects a moment later
                 warnings.filterwarnings("ignore", "Object of type .* not in session")
-                self.book.update_or_create_submission(self.assignment, student_id)
+                self.book.update_or_create_submission(self.assignment, key)
             marks = self.marks(student_id)
         grades = {grade.name: grade for grade in marks.grades}
         for cell in filter(is_grade, notebook.cells):
@@ -143,20 +171,35 @@ class Course:
             score = determine_grade(cell)[0] if has_run or is_solution(cell) else None
             if grade.manual_score is None:
                 grade.needs_manual_grade = score is None
-            elif score != grade.auto_score or (before and cell.source != _source(before, name)):
+            elif score != grade.auto_score or judged[name] != judged_before[name]:
                 grade.needs_manual_grade = True
             grade.auto_score = score
         self.book.db.commit()
         write_whole(self._notebook_path(student_id), json.dumps(notebook, indent=1).encode("ascii"))
 
+    def _key(self, student_id: str) -> str:
+        return self.keys.get(student_id, student_id)
+
     def _record_path(self, student_id: str) -> Path:
-        return self.folder / "records" / f"{student_id}.json"
+        return self.folder / "records" / on_disk(f"{self._key(student_id)}.json")
 
     def _notebook_path(self, student_id: str) -> Path:
         name = self.assignment
-        return self.folder / "autograded" / student_id / name / f"{name}.ipynb"
+        return self.folder / "autograded" / on_disk(self._key(student_id)) / name / f"{name}.ipynb"
 
 
-def _source(notebook: NotebookNode, name: str) -> str:
-    named = (c for c in notebook.cells if c.metadata.get("nbgrader", {}).get("grade_id") == name)
-    return str(next(named).source)
+def _judged(notebook: NotebookNode) -> dict[str, list[object]]:
+    """For each cell that carries points, the work that a person's mark for it is about."""
+    added = (cell for cell in notebook.cells if "nbgrader" not in cell.metadata)
+    own = [cell for cell in added if not cell.source.startswith(RUBRIC)]
+    judged: dict[str, list[object]] = {}
+    answers: list[NotebookNode] = []
+    for cell in notebook.cells:
+        if is_solution(cell):
+            answers.append(cell)
+            if cell.cell_type == "markdown":  # it may go on in a cell of the student's own
+                answers += (c for c in own if c.cell_type == "markdown" or cell.source == NEARBY)
+        if is_grade(cell):
+            work: list[object] = [(c.source, c.get("attachments") or None) for c in answers]
+            judged[cell.metadata.nbgrader.grade_id], answers = work, []
+    return judged

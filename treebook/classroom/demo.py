@@ -1,7 +1,5 @@
-"""A generated class to rehearse on: a roster, and a zip laid out as Moodle exports it."""
+"""A generated class to rehearse on: a roster, and what Moodle and Canvas would export for it."""
 
-import io
-import zipfile
 from collections.abc import Callable
 from itertools import chain, repeat
 from pathlib import Path
@@ -9,11 +7,11 @@ from pathlib import Path
 import nbformat
 from nbformat import NotebookNode
 from nbformat.v4 import new_code_cell
+from openpyxl.utils import get_column_letter
 
 from treebook.classroom.masters import Master, hand_out
-from treebook.classroom.sheets import as_csv
-from treebook.sources import require_empty
-from treekit._files import write_whole
+from treebook.classroom.sheets import as_csv, as_zip
+from treebook.sources import fill_folder, require_empty
 
 PHRASE = "rehearsal"
 # For each assignment: a line of the key, and the slip that a student makes of it.
@@ -22,6 +20,12 @@ SLIPS = {
     "02-break-it": ("ascending=False, ", ""),
     "03-report": ("(altered)[:, 1]", "(altered)[:, 0]"),
 }
+WORKSHEET = (
+    "Identifier,Full name,Email address,Status,Grade,Maximum grade,Grade can be changed,"
+    "Last modified (submission),Last modified (grade),Feedback comments"
+)
+GRADEBOOK = "Student,ID,SIS User ID,SIS Login ID,Section,Quiz (300),{} (301),Current Score"
+HANDED_IN = "Monday, 5 October 2026, 9:30 AM"
 
 
 def solved(master: Master, student_id: str) -> NotebookNode:
@@ -78,17 +82,33 @@ def write_demo(out: Path, assignment: str, students: int) -> str:
     """Write the class, and return the assignment's name."""
     master = Master(assignment, PHRASE)
     require_empty(out)
-    stories = _stories(master)
-    roster, content = [("student_id", "story")], io.BytesIO()
-    with zipfile.ZipFile(content, "w", zipfile.ZIP_DEFLATED) as archive:
-        numbered = zip(range(1, students + 1), chain(stories, repeat(stories[-1])), strict=False)
-        for number, (story, make) in numbered:
-            id_ = f"s{number:03}"
-            roster.append((id_, story))
-            if text := make(id_):
-                folder = f"Student {id_}_{7000 + number}_assignsubmission_file"
-                archive.writestr(f"{folder}/{master.name}.ipynb", text)
-        archive.writestr("Visitor_6999_assignsubmission_file/notes.txt", "Not on the roster.\n")
-    write_whole(out / "roster.csv", as_csv(roster))
-    write_whole(out / "submissions.zip", content.getvalue())
+    stories, file = _stories(master), f"{master.name}.ipynb"
+    roster = [["student_id", "name", "story"]]
+    worksheet, gradebook = [WORKSHEET.split(",")], [GRADEBOOK.format(master.name).split(",")]
+    gradebook.append(["", "", "", "", "", "", "Manual Posting", ""])
+    gradebook.append(["    Points Possible", "", "", "", "", "10.00", "20.00", "(read only)"])
+    stray = b"Not on the roster.\n"
+    moodle = {"Visitor_6999_assignsubmission_file/notes.txt": stray}
+    canvas = {"visitor_4699_98699_notes.txt": stray}
+    numbered = zip(range(1, students + 1), chain(stories, repeat(stories[-1])), strict=False)
+    for number, (story, make) in numbered:
+        id_, participant, user = f"s{number:03}", 7000 + number, 4700 + number
+        last = get_column_letter(10 if number == 11 else number)  # two students share a name
+        if text := make(id_).encode("utf-8"):
+            moodle[f"Student {last}_{participant}_assignsubmission_file/{file}"] = text
+            canvas[f"{last.lower()}student_{user}_{98700 + number}_{file}"] = text
+        status, date = ("Submitted for grading", HANDED_IN) if text else ("No submission", "-")
+        who = [f"Participant {participant}", f"Student {last}", f"{id_}@example.org"]
+        roster.append([id_, f"Student {last}", story])
+        worksheet.append([*who, status, "", "20.00", "Yes", date, "-", ""])
+        gradebook.append([f"{last}, Student", str(user), "", id_, "Trees", "8.00", "", "80.00"])
+    gradebook.append(["Student, Test", "4600", "", "5e" * 20, "Trees", "", "", ""])
+    files = {
+        "roster.csv": as_csv(roster),
+        "submissions.zip": as_zip(moodle),
+        "moodle-worksheet.csv": as_csv(worksheet, plain=["-"]),
+        "canvas-gradebook.csv": as_csv(gradebook),
+        "canvas-submissions.zip": as_zip(canvas),
+    }
+    fill_folder(out, files)
     return master.name

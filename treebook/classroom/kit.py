@@ -1,5 +1,6 @@
 """The instructor's guide, slides and worksheet, from the sources in `assignments/`."""
 
+import re
 from html import escape
 from pathlib import Path
 
@@ -8,8 +9,7 @@ from nbconvert.filters import markdown2html
 
 from treebook.classroom.pages import render
 from treebook.classroom.slides import as_powerpoint
-from treebook.sources import assignments_folder, require_empty
-from treekit._files import write_whole
+from treebook.sources import assignments_folder, fill_folder, require_empty
 
 
 def write_kit(out: Path) -> None:
@@ -20,8 +20,24 @@ def write_kit(out: Path) -> None:
     files["slides.pptx"] = as_powerpoint(slides)
     files["worksheet.html"] = _worksheet(sheet, with_key=False)
     files["worksheet-key.html"] = _worksheet(sheet, with_key=True)
-    for name, content in files.items():
-        write_whole(out / name, content)
+    files["guide.html"] = _guide(sorted(source.glob("*.md"), key=lambda p: (p.stem != "README", p)))
+    fill_folder(out, files)
+
+
+def _guide(sources: list[Path]) -> bytes:
+    """The Markdown pages as one page to read or print, with their links leading within it."""
+    pages = {}
+    for path in sources:
+        html = markdown2html(path.read_text(encoding="utf-8-sig"))
+        html = re.sub(r'(?<=<h\d id=")[^"]*', lambda id_: _anchor(id_[0]), html)
+        html = re.sub(r'href="\w+\.md#', 'href="#', html)
+        pages[path.stem] = re.sub(r'href="(\w+)\.md"', r'href="#page-\1"', html)
+    return render("guide.html", pages=pages)
+
+
+def _anchor(heading: str) -> str:
+    """As GitHub spells it, for which the pages' links are written."""
+    return re.sub(r"[^\w-]", "", heading.lower())
 
 
 def _worksheet(notebook: nbformat.NotebookNode, with_key: bool) -> bytes:

@@ -39,6 +39,10 @@ class Master:
         except (ValueError, KeyError, RuntimeError, ValidationError) as error:
             raise ValueError(f"The master {path} cannot be used: {error!r}") from error
 
+    @property
+    def title(self) -> str:
+        return str(self._notebook.cells[0].source).partition("\n")[0].lstrip("# ")
+
     def stamp(self, student_id: str) -> Stamp:
         return Stamp(self.name, student_id, fingerprint(self._values(student_id)))
 

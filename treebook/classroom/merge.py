@@ -9,12 +9,16 @@ from collections import defaultdict
 
 from nbformat import NotebookNode
 from nbformat.v4 import new_code_cell, new_markdown_cell
+from nbgrader.utils import compute_checksum
 
 from treebook.classroom.masters import hand_out
+from treebook.classroom.stamp import PATTERN
 from treebook.classroom.submission import Cell
 from treebook.classroom.uploads import Unreadable
 
 NEARBY = "*The answer cell is missing or empty. The answer may be in a cell nearby.*"
+RUBRIC = "#### For the marker"
+WRITTEN_IN = "*The student wrote this into the cell above:*"
 PICTURE = re.compile(r"image/(png|jpeg)")
 
 
@@ -26,7 +30,13 @@ def merge(key: NotebookNode, cells: list[Cell]) -> tuple[NotebookNode, list[str]
     if not copies:
         raise Unreadable("has none of this assignment's cells")
 
-    notebook.cells, notes = [*map(_own, added[None])], []
+    for name, blank in blanks.items():
+        if blank.cell_type == "markdown" and not blank.metadata.nbgrader.solution:
+            added[name][:0] = (w for cell in copies.get(name, []) for w in _written_in(cell, blank))
+    # A blank answer is given 0 unseen, so there must be nothing else that could be the answer.
+    has_prose = any(not cell.is_code for own in added.values() for cell in own)
+
+    notebook.cells, notes, above = [*map(_own, added[None])], [], added[None]
     for (name, blank), model in zip(blanks.items(), key.cells, strict=True):
         found, facts = copies.get(name, []), blank.metadata.nbgrader
         if blank.cell_type == "code" or facts.solution:
@@ -35,13 +45,14 @@ def merge(key: NotebookNode, cells: list[Cell]) -> tuple[NotebookNode, list[str]
             elif not facts.solution and not _is_same(found[0], blank):
                 notes.append(f"The locked cell {name!r} was changed, and has been put back.")
         if facts.solution:
-            notebook.cells.append(_answer(blank, found, added[name]))
+            notebook.cells.append(_answer(blank, found, has_prose or bool(above + added[name])))
         else:
             blank.source = model.source
             notebook.cells.append(blank)
-        notebook.cells += map(_own, added[name])
+        above = added[name]
+        notebook.cells += map(_own, above)
         if facts.solution and facts.grade:
-            notebook.cells.append(new_markdown_cell(f"#### For the marker\n\n{model.source}"))
+            notebook.cells.append(new_markdown_cell(f"{RUBRIC}\n\n{model.source}"))
     for number, cell in enumerate(notebook.cells):
         cell.id = f"cell-{number}"
     if len(notes) > 4:
@@ -68,10 +79,22 @@ def _sort(
 
 
 def _is_same(cell: Cell, blank: NotebookNode) -> bool:
-    return bool(cell.source.split() == blank.source.split())
+    """Whether it is as it was handed out. The master's wording may have changed since."""
+    checksum = compute_checksum(NotebookNode(blank, source=cell.source))
+    return bool(cell.source.split() == blank.source.split() or cell.checksum == checksum)
 
 
-def _answer(blank: NotebookNode, found: list[Cell], after: list[Cell]) -> NotebookNode:
+def _written_in(cell: Cell, blank: NotebookNode) -> list[Cell]:
+    """The lines that a student has put into a question's cell, which some editors allow."""
+    given = {line.strip() for line in blank.source.split("\n")}
+    lines = (line for line in cell.source.split("\n") if not PATTERN.fullmatch(line))
+    own = [line for line in lines if line.strip() not in given | {""}]
+    if _is_same(cell, blank) or not own:
+        return []
+    return [Cell(False, "\n\n".join([WRITTEN_IN, *own]), (), cell.attachments)]
+
+
+def _answer(blank: NotebookNode, found: list[Cell], may_be_elsewhere: bool) -> NotebookNode:
     """Every copy that the student wrote in, in order, as one cell."""
     answer = copy.deepcopy(blank)
     written = [cell for cell in found if not _is_same(cell, blank)]
@@ -79,7 +102,7 @@ def _answer(blank: NotebookNode, found: list[Cell], after: list[Cell]) -> Notebo
         answer.source = "\n\n".join(dict.fromkeys(cell.source for cell in written))
         if answer.cell_type == "markdown":
             answer.update(_prose(answer.source, written))
-    elif answer.cell_type == "markdown" and (after or not found):
+    elif answer.cell_type == "markdown" and (may_be_elsewhere or not found):
         answer.source = NEARBY  # or nbgrader would give it 0 without showing it to anyone
     elif not found:
         answer.source = "# The answer cell was missing."

@@ -26,9 +26,13 @@ def memory(root: int) -> int:
     return total
 
 
-def kill_all(mark: str, root: int, spare_root: bool = False) -> None:
-    """End a process and its descendants, also those that have left the family but keep its mark."""
-    spared = {os.getpid(), root} if spare_root else {os.getpid()}
+def kill_all(mark: str, root: int) -> None:
+    """End a process and its descendants, also those that have left the family but keep its mark.
+
+    This process and its ancestors are spared. On Windows a virtual environment's python.exe is a
+    launcher, so a worker's parent has the mark, and takes the worker with it when it dies.
+    """
+    spared = {os.getpid(), *(parent.pid for parent in psutil.Process().parents())}
     since = psutil.Process().create_time() - 1
     for _ in range(20):  # one of them may have started another meanwhile
         found = set(family(root))

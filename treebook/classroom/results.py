@@ -1,4 +1,4 @@
-"""A student's result, from the gradebook: a row of the grades and a page of feedback."""
+"""A student's result, from the gradebook: for a row of the grades, and for the feedback."""
 
 import re
 from dataclasses import dataclass, field
@@ -6,9 +6,19 @@ from dataclasses import dataclass, field
 from nbformat import NotebookNode
 
 from treebook.classroom.course import Course, Record
-from treebook.classroom.pages import render
+from treebook.classroom.history import Standing
 
-COLUMNS = ["status", "score", "max_score", "note", "auto_score", "written_score", "to_mark", "file"]
+COLUMNS = [
+    "status",
+    "score",
+    "max_score",
+    "note",
+    "auto_score",
+    "written_score",
+    "to_mark",
+    "file",
+    "marker_comments",
+]
 
 
 @dataclass
@@ -24,6 +34,10 @@ class Part:
     messages: list[str] = field(default_factory=list)
     comments: list[str] = field(default_factory=list)
 
+    @property
+    def points_given(self) -> str:
+        return "not marked yet" if self.score is None else f"{self.score:g} of {self.points:g}"
+
 
 @dataclass
 class Result:
@@ -31,6 +45,7 @@ class Result:
     max_score: float
     notes: list[str]
     file: str = ""
+    work: str = ""  # a digest of that file
     parts: list[Part] = field(default_factory=list)
 
     def score(self, is_written: bool | None = None) -> float | None:
@@ -42,19 +57,32 @@ class Result:
     def to_mark(self) -> int:
         return sum(part.score is None or part.is_stale for part in self.parts)
 
-    def row(self) -> dict[str, object]:
+    @property
+    def is_final(self) -> bool:
+        return self.status == "graded" and not self.to_mark
+
+    def standing(self) -> Standing:
+        scores = self.score(), self.score(is_written=False)
+        return Standing(self.status, *scores, self.is_final, self.file, self.work)
+
+    def row(self) -> list[object]:
+        """The cells under `COLUMNS`."""
         notes = list(self.notes)
         if waiting := sum(part.points for part in self.parts if part.score is None):
             notes.append(f"{waiting:g} points are still to be marked by a person.")
         notes += [f"'{p.title}' changed after it was marked." for p in self.parts if p.is_stale]
         scores = self.score(is_written=False), self.score(is_written=True)
         row = self.status, self.score(), self.max_score, " ".join(notes), *scores, self.to_mark
-        return dict(zip(COLUMNS, [*row, self.file], strict=True))
+        comments = "\n".join(f"{p.title}: {comment}" for p in self.parts for comment in p.comments)
+        return [*row, self.file, comments]
 
 
-def result_of(course: Course, student_id: str, max_score: float, notes: list[str]) -> Result:
+def result_of(course: Course, student_id: str) -> Result:
+    max_score = course.book.find_assignment(course.assignment).max_score
     record = course.record(student_id) or Record("missing", "", ["No file was found."], "")
-    result = Result(record.status, max_score, [*record.notes, *notes], record.file)
+    result = Result(
+        record.status, max_score, [*record.notes], record.file, course.past(student_id).work
+    )
     notebook = course.notebook(student_id)
     if notebook is None or record.status in ("missing", "unreadable"):
         return result
@@ -100,6 +128,7 @@ def _errors(cells: list[NotebookNode]) -> list[str]:
     special = {
         "NotYet": "{evalue}",
         "NotImplementedError": "`raise NotImplementedError()` is still there.",
+        "NameError": "{evalue}. Grading runs the cells from the top, so a cell above must set it.",
     }
     return [
         special.get(output.ename, "{ename}: {evalue}").format(**output)
@@ -107,8 +136,3 @@ def _errors(cells: list[NotebookNode]) -> list[str]:
         for output in cell.get("outputs", [])
         if output.output_type == "error"
     ]
-
-
-def feedback(result: Result, assignment: str, student_id: str) -> bytes:
-    """Of the notes it shows only why there is no score. The others can name other students."""
-    return render("feedback.html", result=result, assignment=assignment, student_id=student_id)

@@ -9,7 +9,7 @@ import uuid
 from collections.abc import Generator, Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from tempfile import TemporaryDirectory
+from tempfile import TemporaryDirectory, TemporaryFile
 
 import nbformat
 from nbformat import NotebookNode
@@ -17,10 +17,10 @@ from nbformat import NotebookNode
 from treebook.classroom.processes import JOB, MARK, RESULT, RUNNING, kill_all, memory
 
 START_UP = 180  # seconds for a worker and its kernel to start, which the student is not charged
+ROOM = 5 * 10**6  # bytes of scratch space, without which a notebook may fail for lack of it
 # One thread for each notebook, and no `pip install` that would change the next one's libraries.
-SETTINGS = dict.fromkeys(
-    ["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "LOKY_MAX_CPU_COUNT", "PIP_NO_INDEX"], "1"
-)
+THREADS = "OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "LOKY_MAX_CPU_COUNT"
+SETTINGS = dict.fromkeys([*THREADS, "PIP_NO_INDEX", "PIP_DRY_RUN"], "1")
 
 
 @dataclass(frozen=True)
@@ -112,13 +112,15 @@ class _Worker:
         return None
 
     def _fail(self, job: Job, status: str, problem: str) -> Job:
+        job.status, job.note = status, f"{problem}{self._where(job)}."
+        self.stop()
+        with TemporaryFile() as probe:  # a full disk is no student's fault, and stops the grading
+            probe.write(bytes(ROOM))
         if not self.is_running:
             raise OSError(
                 f"A kernel could not be started ({problem}). That is no student's fault, so "
                 "grading stopped. Check that `jupyter lab` can run a notebook, and try again."
             )
-        job.status, job.note = status, f"{problem}{self._where(job)}."
-        self.stop()
         return job
 
     def _where(self, job: Job) -> str:

@@ -5,6 +5,7 @@ speaker's notes. What the code cells after it print or draw goes on the same sli
 """
 
 import base64
+import copy
 import io
 import re
 from dataclasses import dataclass, field
@@ -14,6 +15,7 @@ from typing import Any
 import resvg_py
 from nbformat import NotebookNode
 from pptx import Presentation
+from pptx.enum.shapes import PP_PLACEHOLDER
 from pptx.enum.text import PP_ALIGN
 from pptx.util import Inches, Pt
 
@@ -35,7 +37,9 @@ def as_powerpoint(notebook: NotebookNode) -> bytes:
     deck.slide_width, deck.slide_height = Inches(WIDTH), Inches(HEIGHT)
     slides = _read(notebook)
     for number, slide in enumerate(slides):
-        _add(deck.slides.add_slide(deck.slide_layouts[min(number, 1)]), slide, is_first=number == 0)
+        page = deck.slides.add_slide(deck.slide_layouts[min(number, 1)])
+        _add(page, slide, is_first=number == 0)
+        _number(page, number + 1)
     deck.core_properties.title = slides[0].title
     deck.core_properties.last_modified_by = deck.core_properties.comments = ""
     content = io.BytesIO()
@@ -84,6 +88,16 @@ def _add(page: Any, slide: _Slide, is_first: bool) -> None:
         width, height = picture.width * scale, picture.height * scale
         _place(picture, left + (across - width) / 2, TOP, width, height)
         picture.element.nvPicPr.cNvPr.set("descr", unescape(alt))
+
+
+def _number(page: Any, number: int) -> None:
+    """The layout's own field, so that the numbers follow when slides are added or moved."""
+    boxes = {box.placeholder_format.type: box for box in page.slide_layout.placeholders}
+    element = copy.deepcopy(boxes[PP_PLACEHOLDER.SLIDE_NUMBER].element)
+    element.nvSpPr.cNvPr.id = max(shape.shape_id for shape in page.shapes) + 1
+    element.xpath(".//a:fld/a:t")[0].text = str(number)
+    page.shapes.title.element.getparent().append(element)
+    _place(page.shapes[-1], WIDTH - 0.8, HEIGHT - 0.5, 0.65, 0.4)
 
 
 def _place(shape: Any, *inches: float) -> None:

@@ -18,6 +18,7 @@ class Cell:
     source: str
     names: tuple[str, ...]  # nbgrader's name for it, and the notebook's own
     attachments: Any = None
+    checksum: Any = None  # nbgrader's, of the cell as it was handed out
 
 
 @dataclass(frozen=True)
@@ -57,9 +58,10 @@ def read_submission(upload: Upload, assignment: str) -> Submission:
 
 
 def _cell(cell: Any) -> Cell:
-    names = [cell.get("id")]
+    names, checksum = [cell.get("id")], None
     with suppress(KeyError, TypeError):
         names.insert(0, cell["metadata"]["nbgrader"]["grade_id"])
+        checksum = cell["metadata"]["nbgrader"]["checksum"]
     # JSON can hold half of a surrogate pair, which no file can.
     source = "".join(cell.get("source") or "").encode("utf-8", "replace").decode("utf-8")
     return Cell(
@@ -67,4 +69,5 @@ def _cell(cell: Any) -> Cell:
         source=source.replace("\r\n", "\n"),
         names=tuple(name for name in names if isinstance(name, str)),
         attachments=cell.get("attachments"),
+        checksum=checksum,
     )

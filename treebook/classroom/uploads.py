@@ -1,7 +1,9 @@
 """The files in a folder or a zip. They are only ever read, and a zip is never unpacked."""
 
 import lzma
+import os
 import re
+import unicodedata
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator
@@ -11,9 +13,12 @@ from datetime import datetime
 from functools import partial
 from pathlib import Path
 
+from treebook.classroom.platforms.senders import BLACKBOARD_ATTEMPT, MOODLE
+
 MOST_UNPACKED, LARGEST_FILE = 2000 * 10**6, 50 * 10**6  # bytes
 LITTER = re.compile(
     r"(^|/)(__MACOSX/|\.ipynb_checkpoints/|\.git/|\._[^/]*$|(\.DS_Store|Thumbs\.db|desktop\.ini)$)"
+    rf"|{BLACKBOARD_ATTEMPT}\.txt$"  # a receipt
 )
 DAMAGE = OSError, EOFError, RuntimeError, zipfile.BadZipFile, zlib.error, lzma.LZMAError
 
@@ -47,7 +52,7 @@ def open_uploads(source: Path, ignore: list[Path]) -> Iterator[list[Upload]]:
         yield _wanted(_in_folder(source.resolve(), [path.resolve() for path in ignore]))
         return
     if source.suffix.lower() == ".ipynb":
-        yield [Upload(source.name, source.stat().st_size, (), source.read_bytes)]
+        yield [_on_disk(source.absolute(), source.absolute().parent)]
         return
     try:
         archive = zipfile.ZipFile(source)
@@ -63,8 +68,8 @@ def open_uploads(source: Path, ignore: list[Path]) -> Iterator[list[Upload]]:
                 f"{MOST_UNPACKED // 10**6} MB. Look at what is in it, and remove the large files."
             )
         yield _wanted(
-            Upload(_name(entry), entry.file_size, entry.date_time, partial(_read, archive, entry))
-            for entry in archive.infolist()
+            Upload(name, entry.file_size, entry.date_time, partial(_read, archive, entry))
+            for name, entry in zip(_names(archive.infolist()), archive.infolist(), strict=True)
         )
 
 
@@ -77,10 +82,16 @@ def _in_folder(folder: Path, ignore: list[Path]) -> Iterator[Upload]:
     ignore = [path for path in ignore if not folder.is_relative_to(path)]
     for path in folder.rglob("*"):
         if path.is_file() and not any(map(path.is_relative_to, ignore)):
-            name = path.relative_to(folder).as_posix().encode("utf-8", "replace").decode("utf-8")
-            status = path.stat()
-            modified = datetime.fromtimestamp(max(status.st_mtime, 10**6)).timetuple()[:6]
-            yield Upload(name, status.st_size, modified, path.read_bytes)
+            yield _on_disk(path, folder)
+
+
+def _on_disk(path: Path, folder: Path) -> Upload:
+    if MOODLE.match(folder.name):  # one student's folder, whose name alone says who uploaded it
+        folder = folder.parent
+    name = os.fsencode(path.relative_to(folder).as_posix()).decode("utf-8", "replace")
+    status = path.stat()
+    modified = datetime.fromtimestamp(max(status.st_mtime, 10**6)).timetuple()[:6]
+    return Upload(unicodedata.normalize("NFC", name), status.st_size, modified, path.read_bytes)
 
 
 def _read(archive: zipfile.ZipFile, entry: zipfile.ZipInfo) -> bytes:
@@ -88,11 +99,23 @@ def _read(archive: zipfile.ZipFile, entry: zipfile.ZipInfo) -> bytes:
         return file.read(entry.file_size + 1)  # an entry may hold far more than it declares
 
 
-def _name(entry: zipfile.ZipInfo) -> str:
-    """macOS and Japanese Windows write names without saying which encoding they use."""
-    name = entry.orig_filename
-    if not entry.flag_bits & 0x800:
-        for encoding in "cp932", "utf-8":  # the last that fits wins
-            with suppress(UnicodeError):
-                name = entry.orig_filename.encode("cp437").decode(encoding)
-    return name.replace("\\", "/")
+def _names(entries: list[zipfile.ZipInfo]) -> list[str]:
+    """macOS and Windows write names without saying which encoding they use."""
+    unstated = {
+        entry: entry.orig_filename.encode("cp437")
+        for entry in entries
+        if not entry.flag_bits & 0x800
+    }
+    # Müller's bytes are also valid as Japanese. Japanese read as Western has odd signs and case.
+    text = b"/".join(unstated.values()).decode("cp850")
+    words = [word for word in re.split(r"[ -@\[-`{-~]+", text) if not word.isascii()]
+    fits = [word.isalpha() and (word[1:].islower() or word.isupper()) for word in words]
+    encodings = ["cp850"] if 3 * sum(fits) > 2 * len(fits) else ["cp850", "cp932"]
+    names = []
+    for entry in entries:
+        name = entry.orig_filename
+        for encoding in [*encodings, "utf-8"] if entry in unstated else []:
+            with suppress(UnicodeError):  # the last that fits wins
+                name = unstated[entry].decode(encoding)
+        names.append(unicodedata.normalize("NFC", name).replace("\\", "/"))
+    return names

@@ -22,7 +22,6 @@ from nbformat import NotebookNode
 from nbgrader.preprocessors import Execute
 
 from treebook.classroom.processes import JOB, MARK, RESULT, RUNNING, kill_all
-from treekit._files import write_whole
 
 MOST_OUTPUT, MOST_PICTURES, LONGEST_ERROR = 20_000, 10**6, 500  # characters for one cell
 
@@ -47,10 +46,8 @@ class Run(Execute):  # type: ignore[misc]
             return None
         if room <= 0 and (kind != "error" or outs[-1].output_type == "error"):
             return None
+        # Without its display ID an output cannot be updated, which would get round these limits.
         return super().output(outs, msg, None, cell_index)
-
-    def _update_display_id(self, display_id: str, msg: Any) -> None:
-        """An update would get round the limits in `output`."""
 
     def handle_comm_msg(self, outs: list[NotebookNode], msg: Any, cell_index: int) -> None:
         """Widgets are not kept."""
@@ -75,7 +72,7 @@ def run(folder: Path) -> dict[str, Any]:
         record_timing=False,
         raise_on_iopub_timeout=False,
         iopub_timeout=3600,
-        on_cell_execute=lambda cell, cell_index: write_whole(folder / RUNNING, b"%d" % cell_index),
+        on_cell_execute=lambda cell, cell_index: (folder / RUNNING).write_bytes(b"%d" % cell_index),
     )
     try:
         client.preprocess(notebook, {"metadata": {"path": str(folder / "work")}}, kernel)
@@ -84,7 +81,7 @@ def run(folder: Path) -> dict[str, Any]:
     finally:
         if client.kc is not None:
             client.kc.stop_channels()
-        kill_all(os.environ[MARK], os.getpid(), spare_root=True)
+        kill_all(os.environ[MARK], os.getpid())
         if kernel.has_kernel:
             run_sync(kernel.shutdown_kernel)(now=True)  # closes its sockets
     for output in (output for cell in notebook.cells for output in cell.get("outputs", [])):
@@ -97,7 +94,7 @@ def run(folder: Path) -> dict[str, Any]:
 def _listen(jobs: "queue.Queue[Path]") -> None:
     for line in sys.stdin:
         jobs.put(Path(json.loads(line)))
-    kill_all(os.environ[MARK], os.getpid(), spare_root=True)  # the grader has gone
+    kill_all(os.environ[MARK], os.getpid())  # the grader has gone
     os._exit(0)
 
 
@@ -110,7 +107,8 @@ def main() -> None:
             result = run(folder)
         except Exception as error:
             result = {"problem": traceback.format_exception_only(error)[-1].strip()[:200]}
-        write_whole(folder / RESULT, json.dumps(result).encode("ascii"))
+        (folder / "draft").write_text(json.dumps(result), encoding="ascii")
+        (folder / "draft").replace(folder / RESULT)  # so that the grader never reads half of it
 
 
 if __name__ == "__main__":

@@ -1,0 +1,231 @@
+"""The round trip through Moodle and Canvas.
+
+The files, and the readers that stand for each system's import, follow the source code that
+`assignments/platforms.md` names. No live site made or read them.
+"""
+
+import csv
+import io
+import re
+import zipfile
+
+import nbformat
+import pytest
+
+from treebook.classroom.roster import read_roster
+from treebook.cli import main
+
+DATE = "Monday, 5 October 2026, 9:30 AM"
+WORKSHEET = f"""\
+Identifier,"Full name","Email address",Status,Grade,"Maximum grade","Grade can be changed",\
+"Last modified (submission)","Last modified (grade)","Feedback comments"
+"Participant 71","Jo Müller",a1@example.org,Submitted,,20.00,Yes,"{DATE}",-,
+"Participant 72","Jo Müller",b2@example.org,Submitted,5.00,20.00,Yes,"{DATE}","{DATE}",Kept
+"Participant 73","Student_Three",c3@example.org,Submitted,,20.00,Yes,"{DATE}",-,
+"Participant 74","Student Four",d4@example.org,"No submission",9.00,20.00,Yes,-,"{DATE}",
+"""
+GERMAN = """\
+ID,Vollständiger Name,ID-Nummer,E-Mail-Adresse,Status,Bewertung,Bestwertung,\
+Bewertung kann geändert werden,Zuletzt geändert (Abgabe),Zuletzt geändert (Bewertung),Feedback
+Teilnehmer/in71,Jo Müller,007,a1@example.org,Abgegeben,"7,50","20,00",Ja,\
+"Montag, 5. Oktober 2026, 09:30",-,
+"""
+ANONYMOUS = """\
+Identifier,Status,Grade,Maximum Grade,Last modified (submission),Last modified (grade)
+Participant 71,Submitted,,20.00,-,-
+"""
+GRADEBOOK = f"""\
+Student,ID,SIS User ID,SIS Login ID,Section,Notes,Quiz (300),01-by-hand (301),Current Score
+,,,,,,,Manual Posting,
+    Points Possible,,,,,,10.00,20.00,(read only)
+"Müller, Jo",71,,a1,Trees,,8.00,,80.00
+"Müller, Jo",72,007,b2,Trees,,EX,5.00,25.00
+"Three, Student",73,,c3,Trees,,N/A,,
+"Four, Student",74,,d4,Trees,,1.00,9.00,33.00
+"Student, Test",70,,{"5e" * 20},Trees,,,,
+"""
+SPLIT_NAMES = """\
+LastName;FirstName;ID;SIS Login ID;Integration ID;Section;Importance by hand (301);Quiz (2)
+    Points Possible;;;;;;20,00;1,00
+Müller;Jo;71;a1;;Trees;7,50;
+"""
+NAMES = {
+    "moodle": [
+        "Jo Müller_71_assignsubmission_file/work.ipynb",
+        "Jo Müller_72_assignsubmission_file_/work.ipynb",
+        "Student Three_73_assignsubmission_file_a1.ipynb",
+    ],
+    "canvas": [
+        "müllerjo_71_901_work.ipynb",
+        "müllerjo_LATE_72_902_work-1.ipynb",
+        "threestudent_73_903_a1.ipynb",
+    ],
+}
+ROSTERS = {"moodle": WORKSHEET, "canvas": GRADEBOOK}
+
+
+def export(room, text):
+    (room.folder / "roster.csv").write_text(text, encoding="utf-8-sig")
+    return room.folder / "roster.csv"
+
+
+def table(path):
+    header, *rows = csv.reader(io.StringIO(path.read_text(encoding="utf-8-sig")))
+    assert all(len(row) == len(header) for row in rows)
+    return header, [dict(zip(header, row, strict=True)) for row in rows]
+
+
+def moodle_imports(path):
+    header, rows = table(path)
+    assert {"Identifier", "Grade", "Last modified (grade)"} <= set(header)
+    assert "Feedback comments" not in header  # it would replace those in Moodle
+    dates = {r["Identifier"]: r for r in csv.DictReader(io.StringIO(WORKSHEET))}
+    for row in rows:
+        assert row["Last modified (grade)"] == dates[row["Identifier"]]["Last modified (grade)"]
+    return {row["Identifier"][len("Participant ") :]: row["Grade"] for row in rows}
+
+
+def canvas_imports(path, column="01-by-hand (301)"):
+    header, rows = table(path)
+    assert header == ["Student", "ID", "Section", column]  # any other would be set or created
+    assert all(row[column] for row in rows)  # a blank would clear a grade
+    return {row["ID"]: row[column] for row in rows}
+
+
+def moodle_hands_out(path):
+    with zipfile.ZipFile(path) as archive:
+        parts = {name: name.split("_", 4) for name in archive.namelist()}
+        assert all(p[2:4] == ["assignsubmission", "file"] for p in parts.values())
+        return {p[1]: archive.read(name).decode() for name, p in parts.items()}
+
+
+def canvas_hands_out(path):
+    submitted = {("71", "901"), ("72", "902"), ("73", "903")}
+    with zipfile.ZipFile(path) as archive:
+        numbers = {n: tuple(p for p in n.split("_") if p.isdigit())[:2] for n in archive.namelist()}
+        assert set(numbers.values()) <= submitted
+        return {found[0]: archive.read(name).decode() for name, found in numbers.items()}
+
+
+@pytest.mark.parametrize(
+    ("text", "ids"),
+    [
+        (WORKSHEET, [f"{id_}@example.org" for id_ in ("a1", "b2", "c3", "d4")]),
+        (GERMAN, ["a1@example.org"]),
+        (ANONYMOUS, ["71"]),
+        (GRADEBOOK, ["a1", "b2", "c3", "d4"]),
+        (SPLIT_NAMES, ["a1"]),
+    ],
+    ids=["Moodle", "in German", "anonymous", "Canvas", "with semicolons"],
+)
+def test_an_export_is_a_roster(room, text, ids):
+    roster = read_roster(export(room, text))
+    assert [student.id for student in roster.students] == ids
+    assert roster.students[0].seat.number == "71"
+    assert roster.export.column("", room.name, room.master.title).maximum == 20
+
+
+@pytest.mark.parametrize(
+    ("system", "imports", "hands_out"),
+    [("moodle", moodle_imports, moodle_hands_out), ("canvas", canvas_imports, canvas_hands_out)],
+)
+def test_the_round_trip(room, system, imports, hands_out):
+    ids = [student.id for student in read_roster(export(room, ROSTERS[system])).students]
+    first = room.work(ids[0])
+    works = [first, room.work(ids[1], importance=room.SLIP), first]  # the third is a classmate's
+    source = room.download("all.zip", dict(zip(NAMES[system], works, strict=True)))
+    assert room.grade(source=source) == 0
+    assert [(row["score"], row["file"]) for row in room.sheet()] == [
+        *zip(["16", "11", "10"], NAMES[system], strict=True),
+        ("", ""),
+    ]
+    assert f"inside it says {ids[0]}" in room.rows()[ids[2]]["note"]
+    assert f"Check: {ids[2]}." in room.said
+    assert imports(room.out / f"{system}-grades.csv") == {}
+
+    room.give(ids[0], reply=3.5, comment="Well put.")
+    room.give(ids[1], reply=1, comment="Say why.")
+    assert room.grade(source=source) == 0
+    assert imports(room.out / f"{system}-grades.csv") == {"71": "19.5", "72": "12"}
+    assert f"The import changes {ids[1]} from 5.00" in room.said and "maximum" not in room.said
+    feedback = hands_out(room.out / f"{system}-feedback.zip")
+    assert {n: re.findall("Well put|Say why", text) for n, text in feedback.items()} == {
+        "71": ["Well put"],
+        "72": ["Say why"],
+    }
+    if system == "canvas":  # which gives the file the name of the student's own notebook
+        nbformat.validate(nbformat.reads(feedback["72"], 4))
+
+    # The system's number outlasts a change of address or login.
+    export(room, re.sub(r"\bb2\b", "renamed", ROSTERS[system]).replace("20.00", "15.00"))
+    assert room.grade(source=source) == 0
+    sent = imports(room.out / f"{system}-grades.csv")
+    assert f"the maximum is 15 in {system.title()} and 20 here" in room.said
+    assert sent == ({"72": "12"} if system == "moodle" else {"71": "19.5", "72": "12"})
+    assert ("Not sent" in room.said) == (system == "moodle")
+
+
+@pytest.fixture
+def final(room):
+    """A final 16 for Canvas's student 71, first graded with a plain roster."""
+    room.enrol("a1")
+    room.hand_in(NAMES["canvas"][0], room.work("a1", reply="YOUR ANSWER HERE"))
+    assert room.grade() == 0
+    assert "does not say who uploaded 1 of the files" in room.said
+    return room
+
+
+def test_canvas_is_sent_nothing_on_a_guess_or_over_an_excuse(final):
+    sheet, unnamed = final.out / "canvas-grades.csv", GRADEBOOK.replace("01-by-hand", "Homework")
+    export(final, unnamed)
+    assert final.grade() == 0
+    assert "--column" in final.said and "Homework (301)" in final.said and not sheet.exists()
+    assert final.grade("--column", "homework") == 0
+    assert final.grade() == 0  # the choice is remembered
+    assert canvas_imports(sheet, "Homework (301)") == {"71": "16"}
+
+    export(final, unnamed.replace("8.00,,", "8.00,EX,"))
+    assert final.grade() == 0
+    assert canvas_imports(sheet, "Homework (301)") == {} and "excused" in final.said
+    final.enrol("a1")
+    assert final.grade() == 0
+    assert not list(final.out.glob("canvas-*"))  # they would be out of date
+
+
+def test_marks_follow_a_student_from_one_kind_of_roster_to_another(room):
+    export(room, WORKSHEET)
+    room.hand_in(NAMES["moodle"][0], room.work("a1"))
+    assert room.grade() == 0
+    room.give("a1@example.org", reply=2)
+    room.enrol("a1")
+    assert room.grade() == 0
+    assert (room.rows()["a1"]["score"], room.rows()["a1"]["to_mark"]) == ("18", "0")
+
+
+def test_a_file_that_the_roster_cannot_explain_gets_no_score(room):
+    export(room, WORKSHEET)
+    room.hand_in(NAMES["moodle"][0], room.work("gone"))
+    room.hand_in("Jo Müller_99_assignsubmission_file/work.ipynb", room.work("b2"))
+    assert room.grade() == 0
+    assert [row["status"] for row in room.sheet()] == ["unreadable", *["missing"] * 3]
+    assert "inside it says gone" in room.sheet()[0]["note"]
+    assert "gone" not in room.feedback("a1@example.org")
+    assert "number 99 is not on the roster" in room.said
+
+
+@pytest.mark.parametrize("system", ROSTERS)
+def test_each_student_gets_their_own_hand_out(room, system):
+    roster = export(room, ROSTERS[system])
+    assert main(["assign", room.name, "--roster", str(roster), "--out", str(room.out)]) == 0
+    if system == "moodle":
+        copies = moodle_hands_out(room.out / "01-by-hand-for-moodle.zip")
+    else:
+        _, rows = table(room.out / "01-by-hand-list.csv")
+        copies = {row["ID"]: (room.out / row["file"]).read_text(encoding="utf-8") for row in rows}
+    inside = {n: nbformat.reads(text, 4).metadata.treebook.student_id for n, text in copies.items()}
+    assert {n: id_[:2] for n, id_ in inside.items()} == {
+        "71": "a1",
+        "72": "b2",
+        "73": "c3",
+        "74": "d4",
+    }

@@ -1,0 +1,114 @@
+"""Decide whose notebooks to run, run them, and enter the results."""
+
+from collections.abc import Iterator
+from contextlib import closing
+from dataclasses import replace
+
+from treebook.classroom.course import Course, Record
+from treebook.classroom.masters import Master
+from treebook.classroom.matching import File, Matches
+from treebook.classroom.merge import merge
+from treebook.classroom.runner import Job, Limits, run_all
+from treebook.classroom.submission import read_submission
+from treebook.classroom.uploads import Unreadable
+from treebook.classroom.variants import digest
+
+
+class Batch:
+    def __init__(
+        self, master: Master, course: Course, matches: Matches, limits: Limits, again: list[str]
+    ) -> None:
+        self.master, self.course, self.matches = master, course, matches
+        self.limits, self.again = limits, again
+        self.in_hand: dict[str, Record] = {}
+        self.seen = self.unchanged = 0
+
+    def run(self, ids: list[str]) -> None:
+        print(f"Found files for {len(self.matches.chosen)} of {len(ids)} students.", flush=True)
+        jobs = (job for id_ in ids for job in self._prepare(id_))
+        with closing(run_all(jobs, self.limits)) as finished:
+            for job in finished:
+                self.course.enter(job.student_id, job.notebook, has_run=job.status == "graded")
+                begun = self.in_hand.pop(job.student_id)
+                notes = [job.note, *begun.notes] if job.note else begun.notes
+                inputs = self._inputs(begun.inputs, job.status)
+                self._finish(job.student_id, Record(job.status, begun.file, notes, inputs))
+        if self.unchanged:
+            print(f"Kept the earlier run of {self.unchanged}.")
+
+    def _prepare(self, id_: str) -> Iterator[Job]:
+        """The student's job, if there is anything to run."""
+        file, earlier = self.matches.chosen.get(id_), self.course.record(id_)
+        past = self.course.past(id_)
+        if file is None:
+            if id_ in self.again:
+                self.course.keep(id_, None)
+                past.work, past.modified, past.replaced, past.doubts = "", [], [], []
+            elif earlier:
+                self.matches.notes[id_].append("No file this time: this is the earlier result.")
+            return
+
+        has_result = earlier is not None and earlier.status != "unreadable"
+        name, submission = file.upload.name, read_submission(file.upload, self.master.name)
+        try:
+            if problem := file.problem or submission.problem:
+                raise Unreadable(problem)
+            notebook, notes = merge(self.master.key(file.issued_to or id_), submission.cells)
+        except Unreadable as error:
+            if has_result:
+                self._pass_over(id_, file, f"It {error}. {file.doubt}".strip())
+            else:
+                past.doubts = [file.doubt] if file.doubt else []
+                self._finish(id_, Record("unreadable", name, [f"The file {error}."], ""))
+            return
+
+        inputs = digest(notebook, name, notes)
+        if earlier and id_ not in self.again:
+            if has_result and past.is_newer_than(file, earlier.file, earlier.notes):
+                reason = f"The work that stands is newer, or was chosen. {_choose(id_)}"
+                return self._pass_over(id_, file, reason)
+            if earlier.inputs == self._inputs(inputs, earlier.status):
+                self._take(id_)
+                return self._leave()
+            if self.again:
+                self.matches.notes[id_].append("Not run again this time, because of --student.")
+                return self._leave()
+        self.in_hand[id_] = Record("", name, notes, inputs)
+        self.course.keep(id_, earlier and replace(earlier, inputs=""))
+        yield Job(id_, notebook)
+
+    def _pass_over(self, id_: str, file: File, reason: str) -> None:
+        self.matches.left_out.append((file.upload.name, id_, f"{reason} The earlier result stays."))
+        events = self.course.past(id_).events
+        if (note := f"{file.upload.name} was not graded. {reason}") not in events:
+            events.append(note)
+        self._leave()
+
+    def _leave(self) -> None:
+        self.seen += 1
+        self.unchanged += 1
+
+    def _inputs(self, inputs: str, status: str) -> str:
+        """A notebook that met a limit is run again when the limits change."""
+        limits = [float(self.limits.seconds), self.limits.megabytes]
+        return inputs if status == "graded" else digest(inputs, limits)
+
+    def _take(self, id_: str) -> None:
+        past, file = self.course.past(id_), self.matches.chosen[id_]
+        if file.work != past.work:
+            passed_over = f"{file.upload.name} was not graded."
+            past.events = [event for event in past.events if not event.startswith(passed_over)]
+        past.take(file)
+        past.doubts = [file.doubt] if file.doubt else []
+
+    def _finish(self, id_: str, record: Record) -> None:
+        self.course.keep(id_, record)
+        if record.status != "unreadable":
+            self._take(id_)
+            self.course.history.save()
+        self.seen += 1
+        print(f"[{self.seen}/{len(self.matches.chosen)}] {id_}: {record.status}", flush=True)
+
+
+def _choose(id_: str) -> str:
+    return f'To grade this file instead, add --student "{id_}".'

@@ -1,0 +1,1 @@
+"""Moodle's and Canvas's files. `assignments/platforms.md` names the source code they follow."""
