@@ -15,6 +15,7 @@ from treebook.site.build import build
 
 ROOT = Path(__file__).parents[2]
 NOTEBOOKS = sorted(ROOT.glob("notebooks/*.ipynb"))
+PAGES = sorted(set(ROOT.glob("book/*.md")) - {ROOT / "book" / "audit.md"})
 
 
 @pytest.mark.parametrize("path", NOTEBOOKS, ids=lambda path: path.stem)
@@ -72,6 +73,10 @@ TERMS = {
     "06": ["bagging", "LightGBM", "Newton step"],
     "08": ["MDA", "UFI", "class imbalance", "ROC AUC"],
     "09": ["multicollinearity", "conditional permutation importance", "stand-in", "Brier score"],
+    "10": ["SHAP"],
+    "12": ["variance", "held-out variance"],
+    "13": ["held-out gain", "log-odds"],
+    "14": ["Shapley value", "consistency", "waterfall"],
 }
 
 
@@ -96,7 +101,7 @@ def markdown(path):
     return "\n".join(c.source for c in nbformat.read(path, 4).cells if c.cell_type == "markdown")
 
 
-@pytest.mark.parametrize("path", [*NOTEBOOKS, ROOT / "book" / "glossary.md"], ids=lambda p: p.stem)
+@pytest.mark.parametrize("path", [*NOTEBOOKS, *PAGES], ids=lambda p: p.stem)
 def test_a_link_to_a_section_names_one_heading_as_jupyterlab_does(path):
     for file, section in re.findall(r"\]\(([^:#)]*)#([^)]*)\)", markdown(path)):
         assert section_names(path.parent / file if file else path).count(section) == 1, section
