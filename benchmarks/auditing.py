@@ -1,49 +1,148 @@
-"""How `audit` compares with the usual scikit-learn recipe."""
+"""How fast `audit` is, and how often it is right about tables whose truth is known."""
 
-import io
-from contextlib import redirect_stderr
+import time
+from collections.abc import Callable, Mapping
 from functools import partial
+from typing import Any
 
+import audit_tables
+import numpy as np
 import pandas as pd
 from forests import peak_megabytes
-from sklearn.ensemble import RandomForestClassifier
-from sklearn.inspection import permutation_importance
-from sklearn.model_selection import StratifiedKFold
+from sklearn import ensemble
+from sklearn.inspection import partial_dependence, permutation_importance
+from sklearn.metrics import get_scorer
+from sklearn.model_selection import KFold, StratifiedKFold
+from sklearn.tree import DecisionTreeRegressor
 from tables import passengers
-from timing import judge, medians
+from timing import judge
 
+from helpers.conditional import shuffle_within
 from helpers.datasets import TITANIC
 from treekit import audit, read_table
+from treekit.auditing.prepare import find_columns, prepare
+from treekit.auditing.structure import doubts
+
+SEEDS = range(40)
+TARGETS = {"classes": False, "numbers": True}
 
 
-def usual_recipe(table: pd.DataFrame) -> None:
-    y, X = table["Survived"], table.drop(columns="Survived")
-    for name in X.select_dtypes(exclude="number"):
-        X[name] = pd.factorize(X[name])[0]
-    for training, held in StratifiedKFold(5, shuffle=True, random_state=0).split(X, y):
-        forest = RandomForestClassifier(random_state=0).fit(X.iloc[training], y.iloc[training])
-        permutation_importance(forest, X.iloc[held], y.iloc[held], n_repeats=10, random_state=0)
+def with_scikit_learn(table: pd.DataFrame, target: str) -> None:
+    """The audit's forests, folds and shuffles. It lacks held-out impurity, warnings and figures."""
+    y, rest = table[target].to_numpy(), table.drop(columns=target)
+    X = np.column_stack([pd.factorize(rest[name], sort=True)[0] for name in rest]).astype(float)
+    kind, split, scoring = ensemble.RandomForestClassifier, StratifiedKFold, "neg_brier_score"
+    if y.dtype.kind == "f":
+        kind, split, scoring = ensemble.RandomForestRegressor, KFold, "neg_root_mean_squared_error"
+    forest = kind(50, min_samples_leaf=5, max_features="sqrt", random_state=0)
+    rng, leaves = np.random.default_rng(0), []
+    for column in range(X.shape[1]):
+        others, tree = np.delete(X, column, axis=1), DecisionTreeRegressor(min_samples_leaf=10)
+        leaves.append(tree.fit(others, X[:, column]).apply(others))
+    for training, held in split(10, shuffle=True, random_state=0).split(X, y):
+        _ = forest.fit(X[training], y[training]).feature_importances_
+        permutation_importance(forest, X[held], y[held], scoring=scoring, n_repeats=10)
+        for column, alike in enumerate(leaves):  # the ten conditional shuffles, in one call
+            rows = np.tile(held, 10)
+            donors = np.concatenate([shuffle_within(alike, rng)[held] for _ in range(10)])
+            shuffled = X[rows]
+            shuffled[:, column] = X[donors, column]
+            get_scorer(scoring)(forest, shuffled, y[rows])
+    for column in np.argsort(-forest.fit(X, y).feature_importances_)[:3]:
+        partial_dependence(forest, X[:500], [column], grid_resolution=20, method="brute")
 
 
-def audit_and_display(table: pd.DataFrame) -> None:
-    with redirect_stderr(io.StringIO()):  # its progress
-        audit(table, "Survived")._repr_html_()
+def audit_and_display(table: pd.DataFrame, target: str = "Survived") -> None:
+    audit(table, target, progress=False)._repr_html_()
+
+
+def cpu_seconds(jobs: Mapping[str, Callable[[], object]]) -> dict[str, float]:
+    """Each job's median CPU time, over three turns."""
+    times: dict[str, list[float]] = {name: [] for name in jobs}
+    for _ in range(3):
+        for name, job in jobs.items():
+            start = time.process_time()
+            job()
+            times[name].append(time.process_time() - start)
+    return {name: float(np.median(seconds)) for name, seconds in times.items()}
 
 
 def auditing() -> bool:
-    titanic = read_table(TITANIC)
-    ours, theirs = partial(audit_and_display, titanic), partial(usual_recipe, titanic)
-    seconds = medians({"ours": ours, "theirs": theirs})
-    met = [judge("audit / five-fold permutation", seconds["ours"], seconds["theirs"], 1)]
+    met = []
+    for name, table, target in (
+        ("Titanic", read_table(TITANIC), "Survived"),
+        ("numbers", audit_tables.independent(0, numeric=True), "y"),
+    ):
+        ours, theirs = (partial(f, table, target) for f in (audit_and_display, with_scikit_learn))
+        seconds = cpu_seconds({"ours": ours, "theirs": theirs})
+        met.append(judge(f"audit / scikit-learn, {name}", seconds["ours"], seconds["theirs"], 0.5))
 
     jobs = {
-        "small": partial(audit_and_display, passengers(len(titanic))),
-        "large": partial(audit_and_display, passengers(10 * len(titanic))),
+        "small": partial(audit_and_display, passengers(891)),
+        "large": partial(audit_and_display, passengers(8910)),
     }
-    seconds = medians(jobs)
+    seconds = cpu_seconds(jobs)
     memory = {size: peak_megabytes(job) for size, job in jobs.items()}
     met += [
         judge("audit, ten times the rows: seconds", seconds["large"], seconds["small"], 15),
         judge("audit, ten times the rows: MB", memory["large"], memory["small"], 10),
     ]
+    return all(met)
+
+
+def _verdicts(make: Any, numeric: bool, **options: Any) -> pd.DataFrame:
+    reports = (
+        audit(make(seed, numeric), "y", random_state=seed, progress=False, **options)
+        for seed in SEEDS
+    )
+    return pd.concat(report.table[["verdict", "adds"]] == "supported" for report in reports)
+
+
+def _warned(make: Any, numeric: bool, about: str = "") -> int:
+    """How many of the tables get a warning about groups or time that has `about` in it."""
+    count = 0
+    for seed in SEEDS:
+        table = make(seed, numeric)
+        columns = find_columns(table, "y", None, None, None)
+        problem = prepare(table, columns, None, len(table), np.random.default_rng(seed))
+        count += any(about in doubt.warning for doubt in doubts(table, problem))
+    return count
+
+
+# For columns of each role: the verdict counted, its target rate, and whether that is a minimum.
+RATES = {
+    "noise": ("verdict", 0.05, False),
+    "stand-in": ("adds", 0.1, False),
+    "plain cause": ("adds", 0.8, True),
+    "faint cause": ("verdict", 0.75, True),
+    "shadowed cause": ("adds", 0, True),  # for the record
+}
+
+
+def verdicts() -> bool:
+    met = []
+    for word, numeric in TARGETS.items():
+        boosted = ensemble.HistGradientBoostingClassifier(max_iter=30)
+        if numeric:
+            boosted = ensemble.HistGradientBoostingRegressor(max_iter=30)
+        kinds: dict[str, tuple[Any, dict[str, Any]]] = {
+            "independent": (audit_tables.independent, {}),
+            "nothing": (audit_tables.nothing, {}),
+            "patients": (audit_tables.patients, {"groups": "patient_id"}),
+            "drift": (audit_tables.drift, {"time": "date"}),
+            "faint": (audit_tables.faint, {}),
+            "boosted drift": (audit_tables.drift, {"time": "date", "model": boosted}),
+        }
+        for kind, (make, options) in kinds.items():
+            found = _verdicts(make, numeric, **options)
+            for role, (column, rate, at_least) in RATES.items():
+                if len(hits := found[column][found.index.str.startswith(role)]):
+                    name = f"{word}, {kind}: {role}, {column}"
+                    met.append(judge(name, hits.sum(), len(hits), rate, at_least))
+        for make in audit_tables.independent, audit_tables.faint, audit_tables.lookalikes:
+            name = f"{word}, {make.__name__}: false warning"
+            met.append(judge(name, _warned(make, numeric), len(SEEDS), 0.05))
+        for make, call in (audit_tables.patients, "groups="), (audit_tables.drift, "time="):
+            name = f"{word}, {make.__name__}: told {call}"
+            met.append(judge(name, _warned(make, numeric, call), len(SEEDS), 0.95, at_least=True))
     return all(met)

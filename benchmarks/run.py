@@ -26,6 +26,7 @@ BENCHMARKS = {
     "response": browsing.response,
     "reading": tables.reading,
     "auditing": auditing.auditing,
+    "verdicts": auditing.verdicts,
     "grading": classroom.grading,
 }
 

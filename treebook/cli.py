@@ -6,6 +6,7 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 
+from treebook import audit
 from treebook.classroom import commands as classroom
 from treebook.sources import copy_book, find_book
 
@@ -18,7 +19,9 @@ def _path(text: str) -> Path:
 
 
 def _parser() -> argparse.ArgumentParser:
-    parser = argparse.ArgumentParser(prog="treebook", description="Build or teach from the book.")
+    parser = argparse.ArgumentParser(
+        prog="treebook", description="Build the book, teach from it, or audit a table."
+    )
     commands = parser.add_subparsers(dest="command", required=True)
     command = commands.add_parser(
         "build",
@@ -35,6 +38,7 @@ def _parser() -> argparse.ArgumentParser:
     command.add_argument(
         "notebooks", type=_path, nargs="*", metavar="NOTEBOOK", help="default: every chapter"
     )
+    audit.add_command(commands, _path)
     classroom.add_commands(commands, _path)
     return parser
 
@@ -43,6 +47,8 @@ def _run(arguments: argparse.Namespace) -> None:
     book = find_book(Path.cwd())
     if "classroom" in arguments:
         classroom.run_command(arguments)
+    elif arguments.command == "audit":
+        audit.run_command(arguments)
     elif arguments.command == "build":
         from treebook.site.build import PDF, build  # slow to import, and Ctrl-C may come meanwhile
 

@@ -24,20 +24,14 @@ def careful(passengers):
     return by_ticket(passengers)
 
 
-@pytest.mark.parametrize("seed", [1, 2])
-def test_the_row_number_outranks_a_real_feature_only_by_impurity(passengers, seed):
-    scores = treekit.audit(passengers, "Survived", random_state=seed).table
-    assert scores.loc["PassengerId", "impurity"] > 2 * scores.loc["SibSp", "impurity"]
-    assert scores.loc["PassengerId", "verdict"] != "supported"
-    assert set(scores.loc[["Sex", "Pclass", "Age"], "verdict"]) == {"supported"}
-
-
 def test_what_we_tell_the_colleague(careful):
     scores = careful.table
     assert set(scores.loc[["Sex", "Pclass", "Age"], "verdict"]) == {"supported"}
     assert scores.loc["Sex", "permutation"] > 3 * scores["permutation"].drop("Sex").max()
     assert scores.loc["PassengerId", "verdict"] != "supported"
-    chances = careful._curves[0].chances
+    assert scores.loc["PassengerId", "impurity"] > 2 * scores.loc["SibSp", "impurity"]
+    assert (scores.loc[["Fare", "Cabin"], "conditional"] < scores["conditional"]["Age"]).all()
+    chances = careful._curves[0].predicted
     assert chances["female"] > 2 * chances["male"]
 
 
@@ -54,6 +48,7 @@ def test_a_copy_more_than_halves_the_score(passengers, careful):
     both = by_ticket(passengers.assign(Woman=passengers["Sex"] == "female"))
     alone = careful.table["permutation"]["Sex"]
     assert (both.table["permutation"][["Sex", "Woman"]] < alone / 2).all()
+    assert set(both.table["adds"][["Sex", "Woman"]]) == {"no evidence"}
 
 
 def test_changing_two_lines_saves_a_report_on_the_readers_table(root, tmp_path, monkeypatch):
@@ -71,5 +66,5 @@ def test_changing_two_lines_saves_a_report_on_the_readers_table(root, tmp_path, 
     page = (tmp_path / "花-report.html").read_text(encoding="utf-8")
     assert "Which columns predict 種類?" in page and "petal width (cm)" in page
     # The rest of the chapter must not lean on the reader's table.
-    used = compile(titanics, "chapter", "exec").co_names
+    used = compile(titanics.replace("%solution", ""), "chapter", "exec").co_names
     assert not {"path", "target", "report"} & set(used)

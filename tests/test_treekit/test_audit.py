@@ -1,18 +1,23 @@
 """`audit`'s scores, verdicts, warnings and refusals."""
 
 import datetime
+import re
 
 import numpy as np
 import pandas as pd
 import pytest
 from pandas.testing import assert_frame_equal
+from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
 from sklearn.inspection import permutation_importance
-from sklearn.metrics import balanced_accuracy_score
+from sklearn.metrics import roc_auc_score, root_mean_squared_error
 
 from helpers import held_out_importance
 from helpers.datasets import TITANIC
 from treekit import audit, read_table
-from treekit.auditing import measure
+from treekit.auditing import forest, measure, performance, structure, verdicts
+from treekit.auditing.folds import partitions
+from treekit.auditing.prepare import find_columns, prepare
+from treekit.auditing.related import relations
 
 pytestmark = pytest.mark.filterwarnings("error")
 
@@ -20,7 +25,7 @@ pytestmark = pytest.mark.filterwarnings("error")
 @pytest.fixture
 def few_trees(monkeypatch):
     """For tests that are not about how well the forest does."""
-    monkeypatch.setattr(measure, "TREES", 8)
+    monkeypatch.setattr(forest, "TREES", 8)
 
 
 def simulated(rows=300, seed=0):
@@ -45,61 +50,98 @@ def test_titanic():
     assert scores.loc["PassengerId", "verdict"] != "supported"
     assert scores["impurity"].sum() == pytest.approx(1)
     assert (scores.filter(like="_se") > 0).all(axis=None)
-    assert said(report, "'PassengerId', 'Name'", "like an ID", "chapter 7")
-    assert said(report, "groups='Ticket'", "chapter 8")
+    assert said(report, "'PassengerId', 'Name'", "like an ID")
+    assert said(report, 'groups="Ticket"')
     assert len(report.warnings) == 2
+    assert not [text for text in report.summary if "in for 'Age'" in text]  # a loose relation
 
 
-def test_at_most_one_in_twenty_columns_of_pure_noise_is_supported():
-    verdicts, warned = [], 0
-    for seed in range(40):
+def test_pure_noise_is_not_supported(few_trees):
+    """benchmarks/auditing.py measures the rates, on many more tables."""
+    found, warned = [], 0
+    for seed in range(8):
         rng = np.random.default_rng(seed)
         table = pd.DataFrame({f"{n} values": rng.integers(n, size=120) for n in (2, 4, 20)})
         table = table.assign(x=rng.normal(size=120), text=rng.choice(list("abcdef"), 120))
-        report = audit(table.assign(y=rng.integers(2, size=120)), "y")
-        verdicts += list(report.table["verdict"])
-        warned += len(said(report, "'y'", "no better than guessing", "chapter 8"))
-    assert verdicts.count("supported") <= 0.05 * len(verdicts)
-    assert warned >= 34
+        report = audit(table.assign(y=rng.integers(2 if seed % 2 else 99, size=120)), "y")
+        found += list(report.table["verdict"])
+        if said(report, "'y'", "no better than guessing"):
+            warned += 1
+            assert report.summary == ["No column is supported as a predictor of 'y'."]
+    assert found.count("supported") <= 0.05 * len(found) and warned >= 6
 
 
-def test_a_fold_agrees_with_scikit_learn_and_the_books_functions(few_trees):
+def problem_of(table, **options):
+    columns = find_columns(table, "y", None, options.get("groups"), options.get("time"))
+    return prepare(table, columns, None, 20_000, np.random.default_rng(0))
+
+
+@pytest.mark.parametrize("numeric", [False, True])
+def test_a_fold_agrees_with_scikit_learn_and_the_books_functions(few_trees, numeric):
     table = simulated(2000)
-    X, y = table[["signal", "noise"]].to_numpy(np.float32), table["y"].to_numpy(int)
-    even = np.concatenate([np.flatnonzero(y == label)[:900] for label in (0, 1)])
-    X, y = X[even], y[even]
-    training, held = np.arange(0, 1800, 2), np.arange(1, 1800, 2)
-    fold = measure.score_fold(X, y, (training, held), 2, [[0], [1]], np.random.default_rng(0))
-    forest = measure.fit_forest(X, y, training, np.random.default_rng(0))
-    score = balanced_accuracy_score(y[held], forest.predict(X[held]))
-    assert fold.lead == pytest.approx(score - 0.5, abs=0.003)  # ties may fall either way
-    assert fold.impurity == pytest.approx(forest.feature_importances_)
-    assert fold.held_out == pytest.approx(held_out_importance(forest, X[held], y[held]))
-    theirs = permutation_importance(
-        forest, X[held], y[held], scoring="neg_brier_score", n_repeats=20, random_state=0
-    )
+    table = table.groupby("y").head(900).sort_values("y", kind="stable")  # equally common classes
+    if numeric:
+        table["y"] = 5000 + 100 * (table["signal"] + table["y"])
+    problem, rng = problem_of(table), np.random.default_rng(0)
+    training, held = parts = np.arange(0, 1800, 2), np.arange(1, 1800, 2)
+    fitted, related = forest.Forest(problem).fit(training, 0), relations(problem, rng, float)
+    weights = measure.row_weights(problem, [parts])
+    fold = measure.score_fold(problem, related, fitted, parts, weights, rng, float)
+
+    X, y = problem.X, problem.y
+    kind = RandomForestRegressor if numeric else RandomForestClassifier
+    theirs = kind(8, min_samples_leaf=5, max_features="sqrt", random_state=0)
+    theirs.fit(X[training], y[training])
+    assert fold.scores["impurity"] == pytest.approx(theirs.feature_importances_, abs=1e-3)
+    held_out = held_out_importance(theirs, X[held], y[held])
+    assert fold.scores["held_out"] == pytest.approx(held_out, abs=held_out.max() / 200)
+    scoring = "neg_root_mean_squared_error" if numeric else "neg_brier_score"
+    falls = permutation_importance(theirs, X[held], y[held], scoring=scoring, random_state=0)
     # With two classes, scikit-learn counts the error of only one.
-    assert fold.permutation == pytest.approx(2 * theirs.importances_mean, abs=0.04)
+    falls = falls.importances_mean * (1 if numeric else 2)
+    assert fold.scores["permutation"] == pytest.approx(falls, abs=falls.max() / 12)
+    if numeric:
+        error = root_mean_squared_error(y[held], theirs.predict(X[held]))
+        assert performance.errors(problem, [fold])[0] == pytest.approx(error, rel=0.01)
+    else:
+        area = roc_auc_score(y[held], theirs.predict_proba(X[held])[:, 1])
+        assert performance.auc(problem, [fold]) == pytest.approx(area, abs=1e-4)
+
+
+def folds_with(lead, count=10, **scores):
+    """Folds whose means are as given, and whose corrected standard errors are all 1."""
+    offsets = np.arange(count) - (count - 1) / 2
+    offsets /= offsets.std(ddof=1) * np.sqrt(1 / count + 1 / (count - 1))
+    rows = np.arange(count - 1), np.arange(1)
+    return [
+        measure.Fold(*rows, None, None, lead + d, {k: [v + d] for k, v in scores.items()}, None)
+        for d in offsets
+    ]
 
 
 @pytest.mark.parametrize(
-    ("held_out", "permutation", "lead", "verdict"),
+    ("held_out", "permutation", "conditional", "lead", "verdict", "adds"),
     [
-        (3.1, 3.1, 2.1, "supported"),
-        (9, 9, 1.9, "unclear"),
-        (9, 2.9, 9, "unclear"),
-        (2.9, 9, 9, "unclear"),
-        (0, 2.1, 9, "unclear"),
-        (1.9, 1.9, 9, "no evidence"),
+        (2.1, 2.1, 2.1, 1.6, "supported", "supported"),
+        (4, 0.1, 1.9, 9, "supported", "unclear"),
+        (9, 9, 1.4, 9, "supported", "no evidence"),
+        (9, 9, 9, 1.4, "unclear", "unclear"),
+        (9, -0.1, 9, 9, "unclear", "unclear"),
+        (1, 2.9, 9, 9, "unclear", "unclear"),
+        (0, 1.6, 0, 9, "unclear", "no evidence"),
+        (1.4, 1.4, 9, 9, "no evidence", "no evidence"),
     ],
 )
-def test_the_rule(held_out, permutation, lead, verdict):
-    # Two folds, one above each mean and one below, give a standard error of 1.
-    folds = [
-        measure.Fold(0, lead + d, np.ones(1), np.array([held_out + d]), np.array([permutation + d]))
-        for d in (-1, 1)
-    ]
-    assert measure.summarise(folds, pd.Index(["x"]))["verdict"].item() == verdict
+def test_the_rule(held_out, permutation, conditional, lead, verdict, adds):
+    folds = folds_with(lead, held_out=held_out, permutation=permutation, conditional=conditional)
+    row = verdicts.judge(folds, ["held_out", "permutation"]).iloc[0]
+    assert (row["verdict"], row["adds"]) == (verdict, adds)
+    assert row["permutation_se"] == pytest.approx(1)
+
+
+def test_few_folds_raise_the_line():
+    folds = folds_with(9, count=3, permutation=3, conditional=3)
+    assert verdicts.judge(folds, ["permutation"])["verdict"].item() == "unclear"
 
 
 @pytest.mark.usefixtures("few_trees")
@@ -136,7 +178,7 @@ class TestInput:
         assert list(report.table.index) == ["signal", "noise"]
         assert report.table.loc["signal", "verdict"] == "supported"
         assert not said(report, "like an ID")
-        assert 'alt="signal: the chance' in report._repr_html_()
+        assert 'alt="signal: the predicted chance' in report._repr_html_()
         assert_frame_equal(table, before)
 
     def test_a_rare_class_that_accuracy_would_hide(self):
@@ -145,6 +187,11 @@ class TestInput:
         report = audit(table.assign(y=np.random.default_rng(1).random(2000) < chance), "y")
         assert report.table.loc["signal", "verdict"] == "supported"
         assert not said(report, "no better")
+        assert said(report, "is rare", "of 2,000 rows")
+        text = " ".join(repr(report).split())
+        assert re.search(r"AUC is 0\.[89]\d.* is True in \d\d of the 2,000 rows", text)
+        assert re.search(r"odds that 'y' is True by less than about 2\.\d", text)
+        assert not re.search(r"± 0(\.0*)?<", report._repr_html_())
 
     def test_a_handful_of_rows_can_have_leaves_of_their_own(self):
         table = simulated().assign(y=lambda t: t["signal"].rank() > 292)
@@ -154,20 +201,10 @@ class TestInput:
         table = simulated().set_axis([0, ("a", 1), "Y"], axis="columns").assign(Other=1.0)
         assert list(audit(table, " y", [0, ("a", 1), "other"]).table.index)[0] == 0
 
-    def test_groups_stop_the_forest_from_recognising_a_person(self):
-        rng = np.random.default_rng(0)
-        people = pd.DataFrame({"height": rng.normal(size=80), "y": rng.integers(2, size=80)})
-        visits = people.loc[people.index.repeat(8)].rename_axis("person").reset_index()
-        apart = audit(visits, "y", ["height"])
-        assert apart.table.loc["height", "verdict"] == "supported"
-        together = audit(visits, "y", groups="Person")
-        assert together.table["verdict"].to_dict() != {"height": "supported"}
-        assert list(together.table.index) == ["height"]
-
     @pytest.mark.parametrize("count", [3, 12, 100])
     def test_no_group_is_on_both_sides(self, count):
-        groups, y = np.arange(300) % count, simulated()["y"].to_numpy(int)
-        parts = measure.partitions(y, groups, 0)
+        groups = np.arange(300) % count
+        parts = partitions(problem_of(simulated().assign(g=groups), groups="g"), 0)
         assert sorted(np.concatenate([held for _, held in parts])) == list(range(300))
         assert not any(set(groups[a]) & set(groups[b]) for a, b in parts)
 
@@ -182,8 +219,8 @@ class TestInput:
     def test_a_long_table_is_sampled_and_shows_progress(self, capsys):
         report = audit(simulated(9000), "y", max_rows=3000)
         assert said(report, "sample of 3,000 of the 9,000 rows")
-        assert "on 3,000 of 9,000 rows" in report._repr_html_()
-        assert "fold 10 of 10" in capsys.readouterr().err
+        assert "3,000 of 9,000 rows" in report._repr_html_()
+        assert re.search(r"fold 2 of 10.* about \d\d:\d\d left", capsys.readouterr().err)
 
     @pytest.mark.parametrize("labels", [[0] * 5 + [1] * 5, [0] * 29 + [1], [0, 1, 2] * 4])
     def test_a_tiny_class_gets_a_warning_and_no_crash(self, labels):
@@ -195,16 +232,19 @@ class TestInput:
 @pytest.mark.parametrize(
     ("change", "parts"),
     [
-        ({"n": lambda t: t.index[::-1]}, ["'n' looks like an ID", "chapter 7"]),
+        ({"n": lambda t: t.index[::-1]}, ["'n' looks like an ID"]),
         ({"n": lambda t: t.index.map("c{}".format)}, ["'n' looks like an ID"]),
         ({"userId": lambda t: t.index * 7919 % 10007}, ["'userId' looks like an ID"]),
         ({"boat": lambda t: (t.index % 9).where(t.y)}, ["'boat' may give the target away"]),
         ({"body": lambda t: t.noise.where(t.y & (t.index % 3 == 0)) ** 2}, ["'body'", "filled in"]),
-        ({"cube": lambda t: -(t.signal**3)}, ["'signal' and 'cube' are near-copies", "chapter 9"]),
+        ({"cube": lambda t: -(t.signal**3)}, ["'signal' and 'cube' are near-copies"]),
         (
             {"a": lambda t: t.index % 4, "b": lambda t: np.array(list("xwzy"))[t.index % 4]},
             ["'a' and 'b' are near-copies"],
         ),
+        ({"y": lambda t: t.signal, "bill": lambda t: t.y.round(1)}, ["'bill' may give", "R²"]),
+        ({"y": lambda t: t.signal.mask(t.index == 9, 500)}, ["most extreme 1%"]),
+        ({"y": lambda t: t.signal.mask(t.index == 9, np.inf)}, ["'y' is infinite: 1"]),
         ({"same": 1, "none": np.nan}, ["Left out", "'same' and 'none'"]),
         ({"y": lambda t: t.y.astype(float).mask(t.index < 7)}, ["'y' is missing: 7"]),
         ({"y": lambda t: t.y.astype(int).mask(t.index < 2, 9)}, ["Rows left out", "2, in 9"]),
@@ -217,12 +257,8 @@ def test_each_pitfall_has_one_warning_that_names_its_columns(few_trees, change, 
     table = simulated().assign(**change)
     report = audit(table, "y")
     assert len(said(report, *parts)) == 1
-    assert all(" See chapter" in warning for warning in report.warnings)
+    assert not said(report, "chapter")
     assert set(report.table.index) == set(table) - {"y"}
-
-
-def test_repeated_rows_are_reported(few_trees):
-    assert said(audit(pd.concat([simulated()] * 2), "y"), "300 rows repeat")
 
 
 def test_the_readers_warnings_reach_the_report(few_trees, tmp_path):
@@ -237,9 +273,10 @@ def test_the_readers_warnings_reach_the_report(few_trees, tmp_path):
     ("table", "arguments", "error", "message"),
     [
         (simulated(), {"target": "signl"}, ValueError, "Did you mean 'signal'"),
-        (simulated(), {"target": "noise"}, ValueError, "'noise' looks continuous"),
-        (simulated().assign(y=np.arange(300) % 40), {}, ValueError, "continuous"),
-        (simulated().assign(y=lambda t: t.index.map(str)), {}, ValueError, "like an ID"),
+        (simulated(), {"target": "noise", "numeric": False}, ValueError, "numeric=True"),
+        (simulated().assign(y=["a", "b"] * 150), {"numeric": True}, ValueError, "as numbers"),
+        (simulated(), {"numeric": "yes"}, TypeError, "True, False or None"),
+        (simulated().assign(y=lambda t: t.index.map("n{}".format)), {}, ValueError, "like an ID"),
         (simulated().assign(y="a"), {}, ValueError, "only one class, 'a'"),
         (simulated().assign(y=None), {}, ValueError, "no values"),
         (simulated(0), {}, ValueError, "no values"),
@@ -258,3 +295,140 @@ def test_the_readers_warnings_reach_the_report(few_trees, tmp_path):
 def test_bad_input(table, arguments, error, message):
     with pytest.raises(error, match=message):
         audit(table, **{"target": "y"} | arguments)
+
+
+def visits(patients=80, seed=0):
+    """Eight visits by each patient, whose outcome is a coin toss."""
+    rng = np.random.default_rng(seed)
+    people = pd.DataFrame({"height": rng.normal(size=patients), "age": rng.normal(size=patients)})
+    table = people.assign(y=rng.integers(2, size=patients)).rename_axis("patient_id")
+    table = table.loc[table.index.repeat(8)].reset_index()
+    return table.assign(pulse=rng.normal(size=len(table)))
+
+
+def walks(rows=400, seed=0):
+    steps = np.random.default_rng(seed).normal(size=(rows, 4))
+    table = pd.DataFrame(steps.cumsum(axis=0), columns=["a", "b", "c", "y"])
+    return table.assign(date=pd.date_range("2020-01-01", periods=rows))
+
+
+def doubted(table, **options):
+    return " ".join(d.warning for d in structure.doubts(table, problem_of(table, **options)))
+
+
+@pytest.mark.usefixtures("few_trees")
+class TestTraps:
+    def test_shared_patients_are_the_headline_and_groups_cures_them(self):
+        report = audit(visits(), "y", ["height", "age", "pulse"])
+        assert report.table.loc["height", "verdict"] == "supported"
+        assert len(report.summary) == 2  # and no effect is given a size
+        assert re.match('Do not rely.*groups="patient_id"', report.summary[0])
+        together = audit(visits(), "y", groups="Patient_ID")
+        assert set(together.table.index) == {"height", "age", "pulse"}
+        assert "supported" not in set(together.table["verdict"])
+        assert not said(together, "groups=")
+
+    def test_drift_is_the_headline_and_time_cures_it_in_any_order(self):
+        table = walks().assign(cause=np.random.default_rng(1).normal(size=400))
+        table["y"] += 3 * table["cause"]
+        assert re.match('Do not rely.*time="date"', audit(table, "y").summary[0])
+        table["date"] = table["date"].dt.to_period("W")  # many rows share a time
+        report = audit(table, "y", time="date")
+        assert list(report.table.query("verdict == 'supported'").index) == ["cause"]
+        shuffled = audit(table.sample(frac=1, random_state=0), "y", time="date")
+        assert_frame_equal(shuffled.table, report.table)
+
+    def test_stand_ins_predict_but_add_nothing(self):
+        rng = np.random.default_rng(0)
+        cause, weak, *errors = rng.normal(size=(5, 1000))
+        table = pd.DataFrame({f"s{n}": 0.85 * cause + 0.53 * errors[n] for n in (1, 2)})
+        table = table.assign(cause=cause, weak=weak, y=100 * (2 * cause + 0.5 * weak + errors[0]))
+        report = audit(table, "y")
+        assert list(report.table.index[:2]) == ["cause", "weak"]
+        assert list(report.table["adds"] == "supported") == [True, True, False, False]
+        assert set(report.table["verdict"]) == {"supported"}
+        assert re.match(r"'s\d' and 's\d' stand in for 'cause'", report.summary[-1])
+        # The size is the whole effect, in the target's units, and not the cause's part of it.
+        curve = report._curves[0].predicted
+        assert np.polyfit(curve.index, curve, 1)[0] == pytest.approx(200, rel=0.1)
+        assert re.match("As 'cause' goes from -1.* the predicted y rises from", report.summary[1])
+
+    def test_copies_each_add_nothing_but_cannot_both_go(self):
+        report = audit(simulated().assign(again=lambda t: t["signal"] * 2.54), "y")
+        assert set(report.table.loc[["signal", "again"], "adds"]) == {"no evidence"}
+        assert said(report, "'signal' and 'again'", "cannot both be dropped")
+        assert "keep at least one" in report.summary[-1]
+
+    def test_a_score_is_classes_with_a_warning_or_numbers_on_request(self):
+        table = simulated().assign(y=lambda t: (5 + t["signal"] + t.index % 2).round())
+        assert said(audit(table, "y"), "order was ignored", "numeric=True")
+        assert not said(audit(table, "y", numeric=False), "order was ignored")
+        grades = pd.cut(table["y"], [0, 4, 5, 9], labels=["poor", "fair", "good"])
+        for scored in table, table.assign(y=grades):
+            assert "the predicted y rises" in audit(scored, "y", numeric=True).summary[1]
+
+    def test_repeated_rows_are_held_out_together(self):
+        table = simulated(150).assign(y=np.random.default_rng(1).normal(size=150))
+        report = audit(pd.concat([table] * 6), "y")
+        assert said(report, "750 rows repeat")
+        assert "supported" not in set(report.table["verdict"])
+
+
+@pytest.mark.parametrize(
+    ("table", "advice"),
+    [
+        (visits().drop(columns=["height", "age"]), 'groups="patient_id"'),
+        (visits().rename(columns={"patient_id": "who"}).sample(frac=1, random_state=0), '="who"'),
+        (visits().assign(patient_id=lambda t: t.pop("patient_id").map("P{}".format)), "patient_id"),
+        (visits().drop(columns="patient_id"), 'groups="height"'),
+        (walks().sample(frac=1, random_state=0), 'time="date"'),
+        (
+            walks().assign(date=lambda t: t.date.astype(str), y=lambda t: t.y > t.y.mean()),
+            'time="date"',
+        ),
+        (walks().drop(columns="date").assign(n=range(400)), 'time="n"'),
+        (walks().drop(columns="date"), "name it in time="),
+    ],
+)
+def test_related_rows_are_noticed(table, advice):
+    assert advice in doubted(table)
+
+
+@pytest.mark.parametrize("order", ["y", "age", "town", "date"])
+def test_independent_rows_are_not_doubted_however_they_are_sorted(order):
+    rng = np.random.default_rng(0)
+    age, town = rng.integers(18, 80, 600), rng.integers(12, size=600)
+    table = pd.DataFrame({"age": age, "pay": age + rng.integers(9, size=600), "town": town})
+    table = table.assign(y=age / 15 + town % 3 + rng.normal(size=600), clerk_id=np.arange(600) % 70)
+    table["date"] = pd.Timestamp("2020-01-01") + pd.to_timedelta(rng.integers(200, size=600), "D")
+    assert doubted(table.astype({"town": "category"}).sort_values(order)) == ""
+
+
+def test_each_fold_is_judged_on_later_rows_of_other_groups():
+    table = visits().assign(day=lambda t: t["patient_id"] + t.index % 8)
+    problem = problem_of(table.sample(frac=1, random_state=0), time="day", groups="patient_id")
+    parts = partitions(problem, 0)
+    assert len(parts) == 10
+    for training, held in parts:
+        assert problem.times[training].max() < problem.times[held].min()
+        assert not set(problem.groups[training]) & set(problem.groups[held])
+
+
+@pytest.mark.parametrize(
+    ("table", "options", "message"),
+    [
+        (visits().assign(n=lambda t: t.index % 8), {"groups": "patient_id"}, "cannot be combined"),
+        (walks().assign(n=lambda t: t.date.dt.strftime("%B")), {}, "order in time is not known"),
+        (walks().assign(n=lambda t: t.index // 200), {}, "needs at least 4"),
+    ],
+)
+def test_a_time_that_cannot_be_used(table, options, message):
+    with pytest.raises(ValueError, match=message):
+        audit(table, "y", time="n", **options)
+
+
+def test_a_pyarrow_backed_table(few_trees):
+    pytest.importorskip("pyarrow")
+    table = simulated().assign(y=lambda t: np.where(t["y"], "yes", "no"), n=np.arange(300) % 3)
+    backed = table.convert_dtypes(dtype_backend="pyarrow")
+    assert_frame_equal(audit(backed, "y").table, audit(table, "y").table)

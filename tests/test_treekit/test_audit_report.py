@@ -1,6 +1,7 @@
 """The audit's display, and the page that it saves."""
 
 import base64
+import datetime
 import re
 from xml.etree import ElementTree
 
@@ -9,6 +10,7 @@ import pandas as pd
 import pytest
 
 from treekit import audit
+from treekit.auditing.words import with_error
 
 MARKUP = '<b onclick="x">$a$ & {{ b }}</b>'
 
@@ -33,9 +35,23 @@ def figure_texts(html):
 def test_partial_dependence_has_the_direction_and_names_as_text(report):
     bars, curve = sorted(list(figure_texts(report._repr_html_()))[:2], key=lambda t: "年齢" in t)
     assert {"<i>", "東京"} <= set(bars) and "年齢" in curve
-    age = next(curve for curve in report._curves if curve.is_curve and curve.chances.name == "年齢")
-    rise = age.chances.iloc[-1] - age.chances.iloc[0]
+    age = next(
+        curve for curve in report._curves if curve.is_curve and curve.predicted.name == "年齢"
+    )
+    rise = age.predicted.iloc[-1] - age.predicted.iloc[0]
     assert 0.15 < (rise if age.outcome.endswith("合格") else -rise) < 0.5
+
+
+@pytest.mark.parametrize(
+    ("score", "shown"),
+    [
+        ((0.000612, 0.000087), ("0.000612", "0.000087")),
+        ((123456.7, 2345.6), ("123,457", "2,346")),
+        ((3.21e-11, 4e-12), ("3.2e-11", "4.0e-12")),
+    ],
+)
+def test_a_score_is_readable_in_any_units(score, shown):
+    assert with_error(*score) == shown
 
 
 def test_the_display_needs_no_script_or_stylesheet(report):
@@ -60,7 +76,11 @@ def test_the_saved_page_stands_alone(report, tmp_path, page, width):
     assert len([url for url in requests if not url.startswith("data:")]) == 1
     assert page.inner_text("h1") == "Which columns predict <u>結果?"
     assert MARKUP in page.inner_text("table")
-    assert page.locator("tbody tr").count() == len(report.table) == 24
+    assert page.locator("tbody tr").count() == 2 * len(report.table) == 48
+    text = page.inner_text("main")
+    assert f"600 rows, 24 columns judged. Saved on {datetime.date.today()}." in text
+    assert text.index(report.summary[1]) < text.index("could undo") < text.index("Impurity")
+    assert "chapter" not in text
     assert page.evaluate("[...document.images].filter(i => i.naturalWidth).length") >= 2
     assert page.evaluate("document.documentElement.scrollWidth") <= width
 

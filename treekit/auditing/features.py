@@ -32,8 +32,21 @@ class Feature:
         return len(self.values) + bool(np.isnan(self.codes).any()) > 1
 
 
+def plain(column: pd.Series) -> pd.Series:
+    """`column` in NumPy's types, if pyarrow holds it. Much of pandas cannot yet work on those."""
+    if isinstance(column.dtype, pd.ArrowDtype):
+        values = [None if value is pd.NA else value for value in column.tolist()]
+        column = pd.Series(values, column.index, name=column.name)
+    return column.infer_objects()
+
+
+def as_text(column: pd.Series) -> pd.Series:
+    """Each value as text without its surrounding spaces, and "" for a missing one."""
+    return column.astype(str).str.strip().astype(object).mask(column.isna().to_numpy(), "")
+
+
 def encode(name: Any, whole: pd.Series, rows: np.ndarray, warnings: list[str]) -> Feature:
-    column = whole.iloc[rows].reset_index(drop=True).infer_objects()
+    column = plain(whole.iloc[rows].reset_index(drop=True))
     if isinstance(column.dtype, pd.PeriodDtype):
         column = column.dt.to_timestamp()
     if column.dtype.kind == "m":
@@ -54,19 +67,19 @@ def encode(name: Any, whole: pd.Series, rows: np.ndarray, warnings: list[str]) -
 
 def _from_text(name: Any, column: pd.Series, warnings: list[str]) -> pd.Series:
     """Numbers and dates that are held as text become numbers and dates again."""
-    text = column.astype(str).str.strip().astype(object).mask(column.isna(), "")
+    text = as_text(column)
     found = typed(text)
     if len(lost := text[found.isna() & (text != "")]):
         warnings.append(
             f"{name!r} holds numbers or dates as text, and {listed(lost.unique(), limit=3)} in it "
-            "counted as missing. See chapter 11."
+            "counted as missing."
         )
     elif found.dtype.kind == "O" and found.nunique() <= max(20, len(found) / 5):
         twins = case_twins(found.dropna())
         if twins and not any(listed(twins) in warning for warning in warnings):
             warnings.append(
                 f"{name!r} has labels that differ only in case, and were kept apart: "
-                f"{listed(twins)}. If they mean the same, spell them alike. See chapter 11."
+                f"{listed(twins)}. If they mean the same, spell them alike."
             )
     return found
 

@@ -2,66 +2,128 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from helpers._arguments import name_list
-from treekit._names import case_twins, find_name, listed
-from treekit.auditing.features import Feature, encode
+from treekit._names import find_name, listed
+from treekit.auditing.features import Feature, as_text, encode
+from treekit.auditing.target import FEW_IN_CLASS, read_target, sample
 
-MIN_ROWS, MIN_CLASS, FEW_IN_CLASS = 10, 5, 20
-MAX_NUMBERED_CLASSES, MAX_CLASSES = 20, 50
+
+@dataclass(frozen=True)
+class Columns:
+    """What the caller asked for, as the table spells it."""
+
+    target: Any
+    features: list[Any]  # even those of no use
+    groups: Any
+    time: Any
 
 
 @dataclass(frozen=True)
 class Problem:
-    """`X` has a column for each of `features`, and `y` holds positions in `classes`."""
+    """`X` has a column for each of `features`. `y` holds numbers, or positions in `classes`."""
 
-    target: Any
-    classes: list[Any]
-    names: list[Any]  # all that were asked for, even those of no use
+    columns: Columns
+    rows: np.ndarray  # positions in the caller's table
+    classes: list[Any]  # empty for a numeric target
     features: list[Feature]
     X: np.ndarray
     y: np.ndarray
-    group_name: Any
-    groups: np.ndarray | None
-    rows_given: int
+    groups: np.ndarray | None  # the caller's, or else the sets of rows that repeat one another
+    times: np.ndarray | None
     warnings: list[str]
+
+    @property
+    def target(self) -> Any:
+        return self.columns.target
+
+    @property
+    def named_groups(self) -> np.ndarray | None:
+        return None if self.columns.groups is None else self.groups
+
+    @cached_property
+    def unit(self) -> float:
+        """What 1 in `outcomes` stands for."""
+        return 1.0 if self.classes else float(self.y.std())
+
+    @cached_property
+    def outcomes(self) -> np.ndarray:
+        """What a perfect model would predict: a column per class, or one of standard scores."""
+        if self.classes:
+            return np.asarray(np.eye(len(self.classes))[self.y])
+        return np.asarray((self.y[:, np.newaxis] - self.y.mean()) / self.unit)
+
+
+def find_columns(
+    table: pd.DataFrame, target: Any, features: Iterable[Any] | None, groups: Any, time: Any
+) -> Columns:
+    if not isinstance(table, pd.DataFrame):
+        raise TypeError(
+            f"table must be a pandas DataFrame, got {type(table).__name__}. "
+            "For a file, use treekit.read_table(path)."
+        )
+    columns = name_list(table.columns, None, "The table's header")
+    for argument, value in ("target", target), ("groups", groups), ("time", time):
+        if isinstance(value, Iterable) and not isinstance(value, str | tuple):
+            raise TypeError(
+                f"{argument} must be the name of one column, got {type(value).__name__}. "
+                "Add the values to the table, and pass their name."
+            )
+    target = find_name(target, columns, "column")
+    groups, time = (None if n is None else find_name(n, columns, "column") for n in (groups, time))
+    if features is None:
+        names = [name for name in columns if name not in (target, groups, time)]
+    else:
+        asked = name_list([features] if isinstance(features, str) else features, None, "features")
+        names = name_list([find_name(name, columns, "column") for name in asked], None, "features")
+    if target in [*names, groups, time]:
+        raise ValueError(f"{target!r} is the target. Leave it out of features, groups and time.")
+    if not names:
+        raise ValueError(f"There are no features. Give at least one column besides {target!r}.")
+    return Columns(target, names, groups, time)
 
 
 def prepare(
     table: pd.DataFrame,
-    target: Any,
-    features: Iterable[Any] | None,
-    groups: Any,
+    columns: Columns,
+    numeric: bool | None,
     max_rows: int,
     rng: np.random.Generator,
 ) -> Problem:
-    target, names, groups = _find_columns(table, target, features, groups)
-    warnings = [
-        f"When the file was read: {doubt} See chapter 11."
-        for doubt in table.attrs.get("warnings", [])
-    ]
-    labels = _labels(table[target].reset_index(drop=True), warnings)
-    all_rows = labels.index.to_numpy()
-    if len(labels) > max_rows:
-        fraction = max_rows / len(labels)
-        labels = _sample(labels, max_rows, rng)
+    target, names = columns.target, columns.features
+    warnings = [f"When the file was read: {doubt}" for doubt in table.attrs.get("warnings", [])]
+    values, times = table[target].reset_index(drop=True), None
+    if columns.time is not None:
+        times = _time_codes(columns.time, table[columns.time], warnings)
+        # Equal times are ordered by the rows' content, so the table's order counts for nothing.
+        content = pd.util.hash_pandas_object(table[[target, *names]].astype(str), index=False)
+        order = np.lexsort([content.to_numpy(), times])
+        values = values.iloc[order[~np.isnan(times[order])]]
+    values, numeric = read_target(values, numeric, warnings)
+    if (usable := len(values)) > max_rows:
+        values = sample(values, numeric, max_rows, rng)
+        kept = "" if numeric else f", with the classes of {target!r} in proportion"
         warnings.append(
-            f"Only a random sample of {len(labels):,} of the {len(all_rows):,} rows "
-            f"({fraction:.0%}) was used, with the classes of {target!r} in proportion. To use "
-            "more, raise max_rows. See chapter 11."
+            f"Only a random sample of {len(values):,} of the {usable:,} rows was used{kept}. "
+            f"To use them all, pass max_rows={usable}."
         )
-    y, classes = pd.factorize(labels, sort=True)
-    rows = labels.index.to_numpy()
-    for label, count in zip(classes, np.bincount(y), strict=True):
-        if count < FEW_IN_CLASS:
-            warnings.append(
-                f"Class {listed([label])} of {target!r} has too few rows to judge well: {count}. "
-                "Every score depends on which of them are held out. See chapter 8."
-            )
+    rows, y, classes = values.index.to_numpy(), values.to_numpy(), []
+    if not numeric:
+        y, labels = pd.factorize(values, sort=True)
+        classes = labels.tolist()
+        warnings += [
+            f"Class {label!r} of {target!r} has too few rows to judge well: {count}. "
+            "Every score depends on which of them are held out."
+            for label, count in zip(classes, np.bincount(y), strict=True)
+            if count < FEW_IN_CLASS
+        ]
+    if np.ptp(y) == 0:
+        raise ValueError(f"{target!r} does not vary in the sampled rows. Raise max_rows.")
 
     encoded = [encode(name, table[name], rows, warnings) for name in names]
     useful = [feature for feature in encoded if feature.varies]
@@ -70,124 +132,71 @@ def prepare(
     if idle := [feature.name for feature in encoded if not feature.varies]:
         warnings.append(
             f"Left out, for being empty or the same in every row: {listed(idle, limit=50)}. "
-            "No split can use such a column. See chapter 1."
+            "No split can use such a column."
         )
     X = np.column_stack([feature.codes for feature in useful])
-    codes = None if groups is None else _group_codes(table[groups].iloc[rows], names, warnings)
-    return Problem(
-        target, classes.tolist(), names, useful, X, y, groups, codes, len(table), warnings
-    )
-
-
-def _find_columns(
-    table: pd.DataFrame, target: Any, features: Iterable[Any] | None, groups: Any
-) -> tuple[Any, list[Any], Any]:
-    """The target, the features and the groups, as the table spells them."""
-    if not isinstance(table, pd.DataFrame):
-        raise TypeError(
-            f"table must be a pandas DataFrame, got {type(table).__name__}. "
-            "For a file, use treekit.read_table(path)."
-        )
-    columns = name_list(table.columns, None, "The table's header")
-    for argument, value in ("target", target), ("groups", groups):
-        if isinstance(value, Iterable) and not isinstance(value, str | tuple):
-            raise TypeError(
-                f"{argument} must be the name of one column, got {type(value).__name__}. "
-                "Add the values to the table, and pass their name."
-            )
-    target = find_name(target, columns, "column")
-    groups = None if groups is None else find_name(groups, columns, "column")
-    if features is None:
-        names = [name for name in columns if name not in (target, groups)]
-    else:
-        asked = name_list([features] if isinstance(features, str) else features, None, "features")
-        names = name_list([find_name(name, columns, "column") for name in asked], None, "features")
-    if target in names or target == groups:
-        raise ValueError(f"{target!r} is the target. Leave it out of features and groups.")
-    if not names:
-        raise ValueError(f"There are no features. Give at least one column besides {target!r}.")
-    return target, names, groups
-
-
-def _labels(column: pd.Series, warnings: list[str]) -> pd.Series:
-    """The target, on the rows that can be used."""
-    target, labels = column.name, column.dropna()
-    if isinstance(labels.dtype, pd.CategoricalDtype):
-        labels = labels.astype(labels.dtype.categories.dtype)
-    labels = labels.infer_objects()
-    if labels.dtype.kind not in "biuf":
-        labels = labels.astype(str).str.strip()
-        labels = labels[labels != ""]
-        if (twins := case_twins(labels.unique())) and not any(listed(twins) in w for w in warnings):
-            warnings.append(
-                f"The classes {listed(twins)} of {target!r} differ only in case, and were kept "
-                "apart. If they mean the same, spell them alike. See chapter 11."
-            )
-    elif labels.dtype.kind == "f" and (labels.abs() < 2**53).all() and (labels % 1 == 0).all():
-        labels = labels.astype("int64")
-    if gaps := len(column) - len(labels):
-        warnings.append(f"Rows left out, because {target!r} is missing: {gaps:,}. See chapter 11.")
-
-    counts = labels.value_counts()
-    if len(counts) < 2:
-        found = f"only one class, {listed(counts.index)}" if len(counts) else "no values"
-        raise ValueError(f"The target {target!r} has {found}. It needs at least two classes.")
-    if len(labels) < MIN_ROWS:
-        raise ValueError(
-            f"Only {len(labels)} rows have a {target!r}, too few to hold any out. An audit needs "
-            f"at least {MIN_ROWS}, and says little with fewer than a few hundred."
-        )
-    is_scattered = len(counts) > len(labels) / 3
-    if labels.dtype.kind in "iuf" and (is_scattered or len(counts) > MAX_NUMBERED_CLASSES):
-        raise ValueError(
-            f"The target {target!r} looks continuous: it has {len(counts):,} different numbers. "
-            "audit handles classification only. Divide it into classes first, as pandas.qcut "
-            "does, or use .astype(str) if the numbers are names of classes."
-        )
-    if is_scattered or len(counts) > MAX_CLASSES:
-        raise ValueError(
-            f"The target {target!r} has {len(counts):,} different values in {len(labels):,} rows, "
-            f"so it looks like an ID, a date or a continuous amount. audit handles classification "
-            f"only, with up to {MAX_CLASSES} classes. Choose another column, or merge its values."
-        )
-    rare = counts[counts < MIN_CLASS]
-    if len(rare) and len(counts) - len(rare) >= 2:
-        labels = labels[~labels.isin(rare.index)]
+    groups = None
+    if columns.groups is not None:
+        groups = _group_codes(table[columns.groups].iloc[rows], warnings)
+    elif repeated := _repeated_rows(X, rng):
+        remedy = "If they are copies, remove them, as table.drop_duplicates() does."
+        if times is None:
+            groups = np.unique(np.nan_to_num(X, nan=-1), axis=0, return_inverse=True)[1].ravel()
+            remedy = f"So each was held out together with its repeats. {remedy}"
         warnings.append(
-            f"Rows left out, because their class of {target!r} has too few rows to hold out "
-            f"(under {MIN_CLASS}): {rare.sum()}, in {listed(rare.index)}. See chapter 8."
+            f"{repeated:,} rows repeat another row in every feature, which can make noise look "
+            f"useful. {remedy}"
         )
-    return labels
+    times = None if times is None else times[rows]
+    return Problem(columns, rows, classes, useful, X, y, groups, times, warnings)
 
 
-def _sample(labels: pd.Series, size: int, rng: np.random.Generator) -> pd.Series:
-    """About `size` rows, with the classes in proportion and none of them lost."""
-    parts = [
-        rng.choice(
-            rows, max(round(len(rows) * size / len(labels)), min(len(rows), MIN_CLASS)), False
-        )
-        for rows in labels.groupby(labels).indices.values()
-    ]
-    return labels.iloc[np.sort(np.concatenate(parts))]
+def _repeated_rows(X: np.ndarray, rng: np.random.Generator) -> int:
+    """How many rows repeat an earlier one, or 0 if chance could explain them."""
+    # Columns with few values repeat by chance, and do so just as often once they are shuffled.
+    repeated = int(pd.DataFrame(X).duplicated().sum())
+    by_chance = pd.DataFrame(rng.permuted(X, axis=0)).duplicated().sum()
+    enough = len(X) * (0.02 if np.nanmax(X) >= 20 else 0.45)
+    return repeated if max(enough, 20 * by_chance) < repeated <= len(X) - 3 else 0
 
 
-def _group_codes(column: pd.Series, names: list[Any], warnings: list[str]) -> np.ndarray:
-    text = column.astype(str).str.strip()
-    codes = pd.factorize(text.mask(column.isna().to_numpy() | (text == "").to_numpy()))[0]
+def _group_codes(column: pd.Series, warnings: list[str]) -> np.ndarray:
+    text = as_text(column)
+    codes = pd.factorize(text.mask((text == "").to_numpy()))[0]
     if alone := int((codes < 0).sum()):
         codes[codes < 0] = codes.max() + 1 + np.arange(alone)
         warnings.append(
-            f"Rows with no {column.name!r}, each treated as a group of its own: {alone:,}. "
-            "See chapter 8."
+            f"Rows with no {column.name!r}, each treated as a group of its own: {alone:,}."
         )
     if codes.max() < 2:
         raise ValueError(
             f"{column.name!r} has fewer than three groups, too few to hold out in turn. "
             "If it is a feature, leave out groups."
         )
-    if column.name not in names:
-        warnings.append(
-            f"{column.name!r} was used to keep related rows together, so it was left out of the "
-            "features. See chapter 8."
-        )
     return codes
+
+
+def _time_codes(name: Any, column: pd.Series, warnings: list[str]) -> np.ndarray:
+    """Each row's place in time, or NaN."""
+    is_ordered = isinstance(column.dtype, pd.CategoricalDtype) and column.dtype.ordered
+    if isinstance(column.dtype, pd.CategoricalDtype) and not is_ordered:
+        column = column.astype(object)
+    everything = np.arange(len(column))
+    when = encode(name, column, everything, [])
+    if when.is_label and not is_ordered:
+        # Text sorts as time does only if it starts with the year and has a fixed form.
+        forms = when.values.astype(str).str.replace(r"\d", "0", regex=True)
+        if forms.nunique() > 1 or not forms.str.match(r"0000\D").all():
+            raise ValueError(
+                f"The time column {name!r} holds text such as {listed(when.values[:2])}, whose "
+                "order in time is not known. Give it dates or numbers. For dates such as "
+                "01/02/2024, read the file with day_first=True or day_first=False."
+            )
+    if gaps := int(np.isnan(when.codes).sum()):
+        warnings.append(f"Rows left out, because {name!r} is missing or not a time: {gaps:,}.")
+    if len(when.values) < 4:
+        raise ValueError(
+            f"The time column {name!r} has {len(when.values)} different values, and judging later "
+            "rows by earlier ones needs at least 4. Use a finer time, or leave out time."
+        )
+    return when.codes

@@ -146,20 +146,41 @@ def plot_spread(
         return _picture(ax, f"{title}. Dots of {xlabel}, one per run: {'; '.join(facts)}.")
 
 
-def plot_chances(chances: "pd.Series[float]", title: str, top: float, *, as_curve: bool) -> Picture:
-    """An audit's partial dependence, on an axis from 0 to `top`: a curve, or a bar per value."""
-    colour, x = BOOK_COLOURS.get(str(chances.name), GREY), chances.index
+def plot_dependence(
+    predicted: "pd.Series[float]",
+    texts: list[str],
+    title: str,
+    label: str,
+    limits: tuple[float, float],
+    *,
+    as_curve: bool,
+) -> Picture:
+    """An audit's partial dependence, on an axis with these `limits`: a curve, or a dot per value.
+
+    `texts` has each prediction as it should be written.
+    """
+    colour, x = BOOK_COLOURS.get(str(predicted.name), GREY), predicted.index
+    unit = "%" if texts[0].endswith("%") else ""
+
+    def tick(value: float, _: Any) -> str:
+        return f"{value * (100 if unit else 1):z,.10g}{unit}"
+
     if not as_curve:
         labels = [shorten(value, 10) for value in x]
-        with _axes(title, 24 * len(x) + 8, left=max(60, _room(labels)), right=44) as ax:
-            bars = ax.barh(range(len(x)), chances, color=colour)
-            ax.bar_label(bars, [f"{value:.2f}" for value in chances], padding=3)
+        with _axes(title, 24 * len(x) + 8, max(60, _room(labels)), _room(texts)) as ax:
+            ax.plot(predicted, range(len(x)), "o", color=colour, mec=INK, mew=0.5, clip_on=False)
+            for row, (value, text) in enumerate(zip(predicted, texts, strict=True)):
+                ax.annotate(text, (value, row), (7, 0), textcoords="offset points", va="center")
             ax.set_yticks(range(len(x)), labels)
-            ax.set(xlim=(0, top), ylim=(len(x) - 0.4, -0.6), xlabel="predicted chance")
-            facts = [f"{name} {value:.2f}" for name, value in chances.items()]
-            return _picture(ax, f"{title}. Bars: {', '.join(facts)}.")
-    with _axes(title, 150, left=60, right=36) as ax:
-        ax.plot(x.to_numpy(), chances, color=colour, marker="o", ms=4, clip_on=False)
+            ax.set(xlim=limits, ylim=(len(x) - 0.4, -0.6), xlabel=label)
+            ax.locator_params(axis="x", nbins=3)
+            ax.xaxis.set_major_formatter(tick)
+            ax.grid(axis="x", alpha=0.3)
+            facts = [f"{name} {text}" for name, text in zip(x, texts, strict=True)]
+            return _picture(ax, f"{title}. Dots: {', '.join(facts)}.")
+    left = max(60, _room(texts) + 22)
+    with _axes(title, 150, left=left, right=36) as ax:
+        ax.plot(x.to_numpy(), predicted, color=colour, marker="o", ms=4, clip_on=False)
         if isinstance(x, pd.DatetimeIndex):
             ticks = pd.date_range(x[0], x[-1], periods=3)
             form = "%Y-%m-%d" if (x[-1] - x[0]).days > 2 else "%m-%d %H:%M"
@@ -167,10 +188,13 @@ def plot_chances(chances: "pd.Series[float]", title: str, top: float, *, as_curv
         else:
             ax.locator_params(axis="x", nbins=4)
             ax.xaxis.set_major_formatter(lambda value, _: f"{value:z,.8g}")
-        ax.set(ylim=(0, top), xlabel=shorten(chances.name, 20), ylabel="predicted chance")
+        ax.set(ylim=limits, xlabel=shorten(predicted.name, 20), ylabel=label)
+        ax.locator_params(axis="y", nbins=5, steps=[1, 2, 5, 10])
+        ax.yaxis.set_major_formatter(tick)
+        ax.yaxis.set_label_coords((18 - left) / max(WIDTH - left - 36, 180), 0.5)
         ax.grid(axis="y", alpha=0.3)
         form = "%Y-%m-%d" if isinstance(x, pd.DatetimeIndex) else ".6g"
-        first, last = (f"{chances.iloc[end]:.2f} at {x[end]:{form}}" for end in (0, -1))
+        first, last = (f"{texts[end]} at {x[end]:{form}}" for end in (0, -1))
         return _picture(ax, f"{title}. A curve from {first} to {last}.")
 
 

@@ -44,7 +44,7 @@ def read_table(
     table, log = read_numbered(Options(**locals()))
     warn(log)
     table.index = pd.RangeIndex(len(table))
-    table.attrs = {"notes": log.notes, "warnings": log.doubts}
+    table.attrs = {"notes": log.notes, "warnings": log.doubts, "source": log.file}
     return table
 
 

@@ -1,0 +1,85 @@
+"""Seeded tables in which the truth is known. A column's name starts with its role.
+
+Each has the target `y`: a number, or else a class whose log-odds have the same causes.
+"""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from treekit.auditing.performance import VISIBLE
+
+
+def _outcome(signal: Any, numeric: bool, rng: np.random.Generator) -> Any:
+    if numeric:
+        return signal + rng.normal(size=len(signal))
+    return signal + rng.logistic(size=len(signal)) > 0
+
+
+def _normals(rng: np.random.Generator, rows: int, count: int, role: str) -> pd.DataFrame:
+    return pd.DataFrame(rng.normal(size=(rows, count))).add_prefix(f"{role} ")
+
+
+def independent(seed: int, numeric: bool, rows: int = 1000) -> pd.DataFrame:
+    """A cause with four stand-ins correlated 0.85 with it, a weaker plain cause, and noise."""
+    rng = np.random.default_rng(seed)
+    cause, weak = rng.normal(size=(2, rows))
+    table = _normals(rng, rows, 4, "stand-in")
+    table[:] = 0.85 * cause[:, np.newaxis] + np.sqrt(1 - 0.85**2) * table.to_numpy()
+    table["shadowed cause"], table["plain cause"] = cause, weak
+    table["noise number"], table["noise flag"] = rng.normal(size=rows), rng.random(rows) < 0.3
+    table["noise label"] = [f"shop {shop}" for shop in rng.integers(30, size=rows)]
+    return table.assign(y=_outcome(1.5 * cause + 0.6 * weak, numeric, rng))
+
+
+def nothing(seed: int, numeric: bool, rows: int = 120) -> pd.DataFrame:
+    """A small table of pure noise."""
+    rng = np.random.default_rng(seed)
+    table = pd.DataFrame({f"noise of {n} values": rng.integers(n, size=rows) for n in (2, 4, 20)})
+    table["noise number"], table["noise label"] = rng.random(rows), rng.choice(list("abcde"), rows)
+    return table.assign(y=_outcome(np.zeros(rows), numeric, rng))
+
+
+def patients(seed: int, numeric: bool) -> pd.DataFrame:
+    """150 patients with 8 visits each. Each has a level of their own, that nothing foretells."""
+    rng, patient = np.random.default_rng(seed), np.repeat(np.arange(150), 8)
+    table = _normals(rng, 150, 4, "noise").iloc[patient].reset_index(drop=True)
+    table[["noise 2", "noise 3"]] += 0.2 * rng.normal(size=(len(table), 2))  # measured anew
+    table["plain cause"], table["patient_id"] = rng.normal(size=len(table)), patient
+    signal = table["plain cause"] + 2 * rng.normal(size=150)[patient]
+    return table.assign(y=_outcome(signal, numeric, rng))
+
+
+def drift(seed: int, numeric: bool, rows: int = 800) -> pd.DataFrame:
+    """Five random walks, and a target that follows a sixth, and a cause. The rows are shuffled."""
+    rng = np.random.default_rng(seed)
+    table, level = _normals(rng, rows, 5, "noise").cumsum(), rng.normal(size=rows).cumsum()
+    table["plain cause"] = rng.normal(size=rows)
+    table["date"] = pd.date_range("2020-01-01", periods=rows)
+    signal = table["plain cause"] + 1.5 * (level - level.mean()) / level.std()
+    return table.assign(y=_outcome(signal, numeric, rng)).sample(frac=1, random_state=seed)
+
+
+def faint(seed: int, numeric: bool) -> pd.DataFrame:
+    """The smallest effect that a report says it can find: with 100 of 3,000 rows in one class,
+    or in 500 numbers."""
+    rng, rows = np.random.default_rng(seed), 500 if numeric else 3000
+    table = _normals(rng, rows, 4, "noise").assign(**{"faint cause": rng.normal(size=rows)})
+    slope = VISIBLE * np.sqrt(1 / rows if numeric else 1 / 100 + 1 / 2900)
+    signal = slope * table["faint cause"] + np.log(100 / 2900) - slope**2 / 2
+    return table.assign(y=_outcome(signal, numeric, rng))
+
+
+def lookalikes(seed: int, numeric: bool, rows: int = 1000) -> pd.DataFrame:
+    """Independent rows with dates, repeated IDs and repeated causes, often in a sorted order."""
+    rng = np.random.default_rng(seed)
+    age, town = rng.integers(18, 80, rows), rng.integers(25, size=rows)
+    table = _normals(rng, rows, 2, "noise").round(1).assign(age=age)
+    table["pay"] = (age + rng.normal(0, 8, rows)).round()
+    table["town"] = [f"town {number}" for number in town]
+    table["clerk_id"], table["month"] = rng.integers(150, size=rows), rng.integers(1, 13, rows)
+    table["date"] = pd.Timestamp("2020-01-01") + pd.to_timedelta(rng.integers(400, size=rows), "D")
+    signal = (age - 49) / 15 + 0.7 * rng.normal(size=25)[town]
+    table["y"] = _outcome(signal, numeric, rng)
+    return table.sort_values(["date", "y", "age", "town", "clerk_id"][seed % 5])

@@ -1,0 +1,118 @@
+"""`audit(model=...)`: the caller's own estimator or pipeline."""
+
+import pickle
+
+import numpy as np
+import pandas as pd
+import pytest
+from lightgbm import LGBMClassifier, LGBMRegressor
+from sklearn.compose import make_column_transformer
+from sklearn.decomposition import PCA
+from sklearn.ensemble import HistGradientBoostingClassifier, RandomForestClassifier
+from sklearn.frozen import FrozenEstimator
+from sklearn.linear_model import LinearRegression, LogisticRegression, RidgeClassifier
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import FunctionTransformer, OneHotEncoder, StandardScaler
+from sklearn.tree import DecisionTreeClassifier
+from xgboost import XGBClassifier, XGBRegressor
+
+from treekit import audit
+
+pytestmark = pytest.mark.filterwarnings("error")
+SMALL = {"n_estimators": 5, "max_depth": 2, "n_jobs": 1}
+NUMBERS = ["dust", "hum [Hz]", "signal"]
+
+
+@pytest.fixture
+def table():
+    """`signal` and `town` bear on the class `y` and on `amount`."""
+    rng = np.random.default_rng(0)
+    table = pd.DataFrame(rng.normal(size=(300, 3)), columns=NUMBERS)
+    table["town"] = rng.choice(["Ayr", "Bath", "Cork"], 300)
+    amount = 2 * table["signal"] + 3 * (table["town"] == "Bath") + rng.normal(size=300)
+    return table.assign(amount=10 * amount, y=np.where(amount > 1, "yes", "no"))
+
+
+def tree(**options):
+    return DecisionTreeClassifier(min_samples_leaf=15, **options)
+
+
+def encoded(model, **options):
+    step = make_column_transformer((OneHotEncoder(), ["town"]), remainder="passthrough", **options)
+    return make_pipeline(step, model)
+
+
+def supported(report):
+    return set(report.table.index[report.table["verdict"] == "supported"])
+
+
+@pytest.mark.parametrize(
+    ("model", "target", "has_trees"),
+    [
+        (encoded(tree()), "y", True),
+        (encoded(RandomForestClassifier(5, min_samples_leaf=5), sparse_threshold=1), "y", True),
+        (tree(class_weight={"yes": 2, "no": 1}), "y", True),
+        (XGBClassifier(**SMALL), "y", True),
+        (encoded(XGBRegressor(**SMALL)), "amount", True),
+        (LGBMClassifier(**SMALL, learning_rate=0.5), "y", True),
+        (LGBMRegressor(**SMALL, learning_rate=0.5), "amount", True),
+        (HistGradientBoostingClassifier(max_iter=5), "y", False),
+        (encoded(RidgeClassifier()), "y", False),
+        (encoded(LinearRegression()), "amount", False),
+    ],
+)
+def test_credit_goes_to_the_tables_columns(table, model, target, has_trees, capfd):
+    before = pickle.dumps(model)
+    report = audit(table, target, [*NUMBERS, "town"], model=model)
+    assert pickle.dumps(model) == before
+    assert supported(report) == {"signal", "town"}
+    assert capfd.readouterr().out == ""
+    assert ("impurity" in report.table, "held_out" in report.table) == (has_trees, has_trees)
+    assert any("left out. This" in warning for warning in report.warnings) != has_trees
+    if has_trees:
+        assert report.table["impurity"].sum() == pytest.approx(1)
+        assert set(report.table["held_out"].nlargest(2).index) == {"signal", "town"}
+    assert "signal" in report._repr_html_()
+
+
+def test_a_step_that_moves_columns_and_keeps_their_names(table):
+    flip = FunctionTransformer(lambda X: np.asarray(X)[:, ::-1], feature_names_out="one-to-one")
+    scores = audit(table, "y", NUMBERS, model=make_pipeline(flip, tree())).table
+    assert set(scores[["impurity", "held_out", "permutation"]].idxmax()) == {"signal"}
+
+
+def test_a_step_that_mixes_columns_leaves_only_the_shuffles(table):
+    report = audit(table, "y", NUMBERS, model=make_pipeline(PCA(), tree()))
+    assert "impurity" not in report.table and supported(report) == {"signal"}
+    assert any("mixes columns" in warning for warning in report.warnings)
+
+
+def test_a_fitted_model_brings_its_columns_and_is_left_alone(table):
+    model = LinearRegression().fit(table[["signal", "dust"]], table["hum [Hz]"])
+    slopes = model.coef_.copy()
+    report = audit(table, "amount", model=model)
+    assert list(report.table.index) == ["signal", "dust"]
+    assert (model.coef_ == slopes).all()
+    curve = report._curves[0].predicted
+    assert np.polyfit(curve.index, curve, 1)[0] == pytest.approx(20, rel=0.1)
+
+
+def test_an_unseeded_model_gives_the_same_report_twice(table):
+    first, again = (audit(table, "y", NUMBERS, model=tree(splitter="random")) for _ in range(2))
+    assert first.table.equals(again.table)
+
+
+@pytest.mark.parametrize(
+    ("model", "options", "error", "message"),
+    [
+        (LogisticRegression, {}, TypeError, r"LogisticRegression\(\), with the brackets"),
+        (StandardScaler(), {}, TypeError, "scikit-learn estimator"),
+        (FrozenEstimator(tree().fit([[0], [1]], [0, 1])), {}, TypeError, "fitted again"),
+        (LinearRegression(), {}, ValueError, "cannot be taken as numbers"),
+        (tree(), {"numeric": True}, ValueError, "does not suit"),
+        (encoded(tree()), {"features": NUMBERS}, ValueError, "could not be fitted"),
+    ],
+)
+def test_a_model_that_cannot_be_audited(table, model, options, error, message):
+    with pytest.raises(error, match=message):
+        audit(table, "y", model=model, **options)

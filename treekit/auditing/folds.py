@@ -1,0 +1,58 @@
+"""Divide the rows into folds, so that no held-out row has a relative or a future in training."""
+
+import warnings
+
+import numpy as np
+from sklearn.model_selection import GroupKFold, KFold, StratifiedGroupKFold, StratifiedKFold
+
+from treekit.auditing.prepare import Problem
+
+FOLDS = 10
+FIRST_PART = 0.3  # of the rows in time order, which are only ever fitted to
+
+Partition = tuple[np.ndarray, np.ndarray]  # training rows, held-out rows
+
+
+def partitions(problem: Problem, seed: int) -> list[Partition]:
+    if problem.times is not None:
+        return _forwards(problem, problem.times)
+    y, groups, has_classes = problem.y, problem.groups, bool(problem.classes)
+    count = min(FOLDS, np.bincount(y).max()) if has_classes else min(FOLDS, len(y) // 2)
+    if groups is None:
+        kind = StratifiedKFold if has_classes else KFold
+    else:  # with few groups, balancing the classes can leave a fold empty
+        count = min(count, groups.max() + 1)
+        kind = StratifiedGroupKFold if has_classes and groups.max() >= 5 * FOLDS else GroupKFold
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "The least populated class")  # the audit says so itself
+        warnings.filterwarnings("ignore", "The groups parameter is ignored")
+        folds = kind(int(count), shuffle=True, random_state=seed).split(y, y, groups)
+        return [(training, held) for training, held in folds if len(held)]
+
+
+def _forwards(problem: Problem, times: np.ndarray) -> list[Partition]:
+    """Periods, each judged after fitting to all earlier rows. `times` is in order."""
+    count, name = len(times), problem.columns.time
+    wanted = np.linspace(FIRST_PART * count, count, FOLDS, endpoint=False).astype(int)
+    # Rows with the same time stay on one side.
+    starts = np.unique(np.searchsorted(times, times[wanted]))
+    starts = starts[starts > 0]
+    ends = [*starts[1:], count][: len(starts)]
+    parts = [(np.arange(a), np.arange(a, b)) for a, b in zip(starts, ends, strict=True)]
+    if (groups := problem.groups) is not None:
+        apart = [(early[~np.isin(groups[early], groups[held])], held) for early, held in parts]
+        if sum(len(early) for early, _ in apart) < starts.sum() / 2:
+            group = problem.columns.groups
+            raise ValueError(
+                f"time and groups cannot be combined here, because each {group!r} recurs over so "
+                f"much of {name!r} that few earlier rows belong to another. Use time alone to ask "
+                f"about later rows, or groups alone to ask about a new {group!r}."
+            )
+        parts = apart
+    parts = [(early, held) for early, held in parts if len(np.unique(problem.y[early])) > 1]
+    if len(parts) < 3:
+        raise ValueError(
+            f"{name!r} gives fewer than three periods that follow rows in which "
+            f"{problem.target!r} varies, too few to judge. Use a finer time, or leave out time."
+        )
+    return parts

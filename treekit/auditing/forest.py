@@ -1,0 +1,98 @@
+"""The audit's own random forest, and what the audit asks of any model."""
+
+from collections.abc import Iterator
+from typing import Protocol
+
+import numpy as np
+from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
+
+from helpers.held_out import held_out_importance
+from helpers.splits import importance
+from treekit.auditing.prepare import Problem
+
+TREES, LEAF_ROWS, MOST_LEAF_ROWS = 50, 5, 25
+
+Change = tuple[list[int], np.ndarray]  # some columns, and the rows to take their values from
+
+
+class Fitted(Protocol):
+    """A model fitted to some rows. Its predictions are in the form of `Problem.outcomes`."""
+
+    average: np.ndarray  # its mean prediction for the training rows
+
+    def predict(self, rows: np.ndarray, changes: list[Change]) -> Iterator[np.ndarray]:
+        """For each change, the predictions for `rows` with that change made."""
+
+    def tree_scores(self, held: np.ndarray) -> dict[str, np.ndarray]:
+        """Whichever it can give of `impurity` and `held_out`, with a score for each feature."""
+
+
+class Model(Protocol):
+    noun: str  # what a sentence calls it
+    description: str
+    left_out: dict[str, str]  # each measure that it cannot give, and why
+    voters: list[str]  # the measures that decide a verdict
+    warnings: list[str]
+
+    def fit(self, rows: np.ndarray, seed: int) -> Fitted: ...
+
+
+class Forest:
+    noun = "forest"
+
+    def __init__(self, problem: Problem) -> None:
+        self.problem, self.leaf = problem, LEAF_ROWS
+        self.left_out: dict[str, str] = {}
+        self.voters = ["held_out", "permutation"]
+        self.warnings: list[str] = []
+        if problem.classes:
+            # A leaf should expect a row of the rarest class, yet leave that class several leaves.
+            rarest = np.bincount(problem.y).min()
+            wanted = np.clip(len(problem.y) // rarest, LEAF_ROWS, MOST_LEAF_ROWS)
+            self.leaf = int(np.clip(rarest // 4, 1, wanted))
+        self.description = (
+            f"A random forest of {TREES} trees, with leaves of {self.leaf} or more rows,"
+        )
+
+    def fit(self, rows: np.ndarray, seed: int) -> Fitted:
+        return _FittedForest(self.problem, rows, self.leaf, seed)
+
+
+class _FittedForest:
+    def __init__(self, problem: Problem, rows: np.ndarray, leaf: int, seed: int) -> None:
+        self.problem, self.average = problem, problem.outcomes[rows].mean(axis=0)
+        self.y = problem.y if problem.classes else problem.outcomes[:, 0]
+        kind = RandomForestClassifier if problem.classes else RandomForestRegressor
+        self.forest = kind(TREES, min_samples_leaf=leaf, max_features="sqrt", random_state=seed)
+        self.forest.fit(problem.X[rows], self.y[rows])
+        self.seen = getattr(self.forest, "classes_", [0])  # a whole class can fall in one fold
+
+    def predict(self, rows: np.ndarray, changes: list[Change]) -> Iterator[np.ndarray]:
+        """Only the trees that split on a changed column are asked again."""
+        X, trees = self.problem.X, [member.tree_ for member in self.forest.estimators_]
+        values = [tree.value[:, 0] / len(trees) for tree in trees]
+        uses = np.zeros((X.shape[1], len(trees)), dtype=bool)
+        for number, tree in enumerate(trees):
+            uses[tree.feature[tree.feature >= 0], number] = True
+        changed = X[rows]
+        leaves = [tree.apply(changed) for tree in trees]
+        intact = sum(value[leaf] for value, leaf in zip(values, leaves, strict=True))
+        for columns, donors in changes:
+            predicted = np.array(intact)
+            changed[:, columns] = X[donors[:, np.newaxis], columns]
+            for number in np.flatnonzero(uses[columns].any(axis=0)).tolist():
+                predicted += values[number].take(trees[number].apply(changed), 0)
+                predicted -= values[number].take(leaves[number], 0)
+            changed[:, columns] = X[rows[:, np.newaxis], columns]
+            whole = np.zeros((len(rows), len(self.average)))
+            whole[:, self.seen] = predicted
+            yield whole
+
+    def tree_scores(self, held: np.ndarray) -> dict[str, np.ndarray]:
+        X = self.problem.X
+        known = held[np.isin(self.y[held], self.seen)] if self.problem.classes else held
+        scores = held_out_importance(self.forest, X[known], self.y[known]) if len(known) else 0
+        return {
+            "impurity": importance(self.forest).to_numpy(),
+            "held_out": np.zeros(X.shape[1]) + np.asarray(scores) * self.problem.unit**2,
+        }

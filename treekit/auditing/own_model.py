@@ -1,0 +1,229 @@
+"""Audit the caller's model: fit copies of it, and credit their scores to the table's columns."""
+
+import io
+from collections.abc import Iterator
+from contextlib import redirect_stdout, suppress
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy import sparse  # type: ignore[import-untyped, unused-ignore]
+from sklearn.base import clone, is_classifier, is_regressor
+from sklearn.frozen import FrozenEstimator
+
+from helpers._models import steps_of, transformed
+from helpers.held_out import held_out_importance
+from helpers.splits import importance
+from treekit._names import listed
+from treekit.auditing.features import encode, plain
+from treekit.auditing.forest import Change, Fitted
+from treekit.auditing.prepare import Problem
+
+BATCH_CELLS = 2_000_000
+
+
+def predicts_numbers(model: Any, numeric: bool | None) -> bool:
+    """Whether `model` is for a numeric target. Refuse what cannot be audited."""
+    kind = model.__name__ if isinstance(model, type) else type(model).__name__
+    is_estimator = all(hasattr(model, name) for name in ("fit", "predict", "__sklearn_tags__"))
+    if isinstance(model, type) or not is_estimator:
+        hint = f" Pass {kind}(), with the brackets." if isinstance(model, type) else ""
+        raise TypeError(
+            "model must be a scikit-learn estimator or pipeline, such as XGBClassifier() or "
+            f"LGBMRegressor(); got {kind}.{hint}"
+        )
+    if not (is_classifier(model) or is_regressor(model)):
+        raise TypeError(f"model must be a classifier or a regressor, and this {kind} is neither.")
+    parts = [model, *model.get_params().values()]
+    if any(isinstance(part, FrozenEstimator) for part in parts):
+        raise TypeError(
+            "model holds a FrozenEstimator, which cannot be fitted again, so it may have seen the "
+            "held-out rows. Pass the estimator inside it."
+        )
+    if numeric is not None and numeric != is_regressor(model):
+        role = "classifier" if numeric else "regressor"
+        raise ValueError(f"numeric={numeric} does not suit this {kind}, a {role}. Leave it out.")
+    return bool(is_regressor(model))
+
+
+def fitted_columns(model: Any, table: Any) -> list[Any] | None:
+    """The columns that `model` was fitted to, if it was, and if the table has them all."""
+    with suppress(AttributeError, ValueError):  # how the libraries say that it is not fitted
+        if set(names := list(model.feature_names_in_)) <= set(table.columns):
+            return names
+    return None
+
+
+class OwnModel:
+    noun = "model"
+
+    def __init__(self, model: Any, table: pd.DataFrame, problem: Problem) -> None:
+        self.model, self.problem, self.name = model, problem, type(steps_of(model)[-1]).__name__
+        pipeline = " pipeline" if len(steps_of(model)) > 1 else ""
+        self.description = f"A fresh copy of the {self.name}{pipeline} that was given"
+        self.left_out: dict[str, str] = {}
+        self.voters = ["permutation"]  # under boosting, a weak cause can have a negative held_out
+        self.warnings: list[str] = []
+        names = problem.columns.features
+        self.places = np.array([names.index(feature.name) for feature in problem.features])
+        self.forms = _forms(table[names].iloc[problem.rows].reset_index(drop=True))
+        self.table: Any = None  # the first of those forms that the model takes
+        self.has_chances = hasattr(model, "predict_proba")
+        if problem.classes and not self.has_chances:
+            self.warnings.append(
+                f"This {self.name} gives no probabilities, so its predicted classes stood in for "
+                "them, which hides small effects. Wrap it in CalibratedClassifierCV to see those."
+            )
+
+    def fit(self, rows: np.ndarray, seed: int) -> Fitted:
+        errors = []
+        for table, warning in self.forms if self.table is None else [(self.table, "")]:
+            try:
+                fitted = _FittedCopy(self, table, rows, seed)
+            except Exception as error:  # each library has errors of its own
+                errors.append(error)
+                continue
+            self.table = table
+            self.warnings += [warning] if warning else []
+            return fitted
+        reasons = " With plain numbers: ".join(dict.fromkeys(map(str, errors[:2])))
+        raise ValueError(
+            f"This {self.name} could not be fitted to {listed(self.problem.columns.features)}. "
+            f"Choose its columns with features, or mend the model. It said: {reasons}"
+        ) from errors[0]
+
+
+def _forms(table: pd.DataFrame) -> Iterator[tuple[Any, str]]:
+    """The table as it is, and then in forms that more models take, each with what to say of it."""
+    yield table, ""
+    numbers: dict[int, np.ndarray] = {}
+    coded = []
+    for name, column in table.items():
+        if (values := plain(column)).dtype.kind not in "biuf":
+            feature = encode(name, column, np.arange(len(column)), [])
+            if feature.values.dtype.kind in "iuf" and not feature.is_label:
+                values = pd.Series(feature.values).reindex(feature.codes)
+            else:
+                values = pd.Series(feature.codes)
+                coded.append(name)
+        numbers[len(numbers)] = values.to_numpy(dtype=float, na_value=np.nan)
+    warning = (
+        f"The model could not take {listed(coded)} as it stood, so the values were numbered in "
+        "order. That suits trees. For any other model, pass a pipeline that encodes them."
+    )
+    numbered = pd.DataFrame(numbers).set_axis(table.columns, axis="columns")
+    yield numbered, warning if coded else ""
+    yield numbered.to_numpy(), warning if coded else ""  # boosting libraries refuse some names
+
+
+class _FittedCopy:
+    def __init__(self, owner: OwnModel, table: Any, rows: np.ndarray, seed: int) -> None:
+        self.owner, self.table, self.problem = owner, table, owner.problem
+        self.model, self.y = clone(owner.model), owner.problem.y
+        settings = self.model.get_params()
+        unseeded = [key for key in settings if key.split("__")[-1] == "random_state"]
+        self.model.set_params(**{key: seed for key in unseeded if settings[key] is None})
+        if classes := self.problem.classes:
+            # XGBoost wants classes numbered from 0, and a dict of weights wants their names.
+            self.seen = np.unique(self.y[rows])
+            is_named = any("class_weight" in k and isinstance(v, dict) for k, v in settings.items())
+            self.y = np.array(classes)[self.y] if is_named else np.searchsorted(self.seen, self.y)
+        with redirect_stdout(io.StringIO()):  # LightGBM prints a hundred lines a fit
+            self.model.fit(self._rows(rows), self.y[rows])
+        self.average = self._predict(self._rows(rows[:: len(rows) // 1000 + 1])).mean(axis=0)
+
+    def _rows(self, rows: np.ndarray, changes: list[Change] | None = None) -> Any:
+        """A copy of `rows` for each change, one below another."""
+        changes = changes or [([], rows)]
+        taken, sources = np.tile(rows, len(changes)), {}
+        for number, (columns, donors) in enumerate(changes):
+            for place in self.owner.places[columns]:
+                if place not in sources:
+                    sources[place] = taken.copy()
+                sources[place][number * len(rows) : (number + 1) * len(rows)] = donors
+        is_frame = isinstance(self.table, pd.DataFrame)
+        copies = self.table.iloc[taken].reset_index(drop=True) if is_frame else self.table[taken]
+        for place, source in sources.items():
+            if is_frame:
+                copies.isetitem(place, self.table.iloc[source, place].reset_index(drop=True))
+            else:
+                copies[:, place] = self.table[source, place]
+        return copies
+
+    def _predict(self, table: Any) -> np.ndarray:
+        if not self.problem.classes:
+            numbers = np.asarray(self.model.predict(table), dtype=float).reshape(-1, 1)
+            return np.asarray((numbers - self.problem.y.mean()) / self.problem.unit)
+        chances = np.zeros((len(table), len(self.problem.classes)))
+        if self.owner.has_chances:
+            chances[:, self.seen] = self.model.predict_proba(table)
+        else:
+            chances[:, self.seen] = self.model.predict(table)[:, np.newaxis] == self.model.classes_
+        return chances
+
+    def predict(self, rows: np.ndarray, changes: list[Change]) -> Iterator[np.ndarray]:
+        """Many changed copies go into one call, since each call to a pipeline is slow."""
+        step = max(1, BATCH_CELLS // (len(rows) * (self.table.shape[1] + 20)))
+        for start in range(0, len(changes), step):
+            batch = changes[start : start + step]
+            try:
+                predicted = self._predict(self._rows(rows, batch))
+            except ValueError as error:
+                raise ValueError(
+                    f"This {self.owner.name} could not predict held-out rows. An encoder may need "
+                    f"handle_unknown, for labels that it was not fitted to. It said: {error}"
+                ) from error
+            yield from np.split(predicted, len(batch))
+
+    def tree_scores(self, held: np.ndarray) -> dict[str, np.ndarray]:
+        model, left_out = getattr(self.model, "best_estimator_", self.model), self.owner.left_out
+        if self.problem.classes:
+            held = held[np.isin(self.problem.y[held], self.seen)]
+        scores = {}
+        for measure in "impurity", "held_out":
+            try:
+                if measure == "impurity":
+                    scores[measure] = importance(model).to_numpy()
+                elif measure not in left_out:
+                    found = held_out_importance(model, self._rows(held), self.y[held])
+                    scores[measure] = found.to_numpy()
+            except (TypeError, ValueError) as error:
+                reason = str(error).split(". ")[0].rstrip(".")
+                if reason.startswith("Expected"):
+                    reason = f"This {self.owner.name} has no trees that can be read"
+                left_out[measure] = f"{reason}."
+        if not scores or len(steps_of(model)) == 1:
+            return {measure: values[self.owner.places] for measure, values in scores.items()}
+        origins = self._origins(model)
+        is_used = np.any([values != 0 for values in scores.values()], axis=0)
+        if origins is None or (origins.sum(axis=0)[is_used] != 1).any():
+            reason = "The pipeline mixes columns, so a split cannot be credited to one of them."
+            left_out.update(dict.fromkeys(scores, reason))
+            return {}
+        return {measure: origins @ values for measure, values in scores.items()}
+
+    def _origins(self, model: Any) -> np.ndarray | None:
+        """For each feature, which of the pipeline's encoded columns change when it is shuffled.
+
+        Names cannot tell: a step may have none, or keep them while it moves the columns.
+        """
+        rows = np.arange(len(self.table))
+        donors, origins = np.random.default_rng(0).permutation(rows), []
+        with suppress(TypeError, ValueError):
+            before = transformed(model, self._rows(rows))
+            for column in range(len(self.owner.places)):
+                after = transformed(model, self._rows(rows, [([column], donors)]))
+                origins.append(_differ(before, after))
+            return np.array(origins)
+        return None
+
+
+def _differ(before: Any, after: Any) -> np.ndarray:
+    """Whether each column differs between two tables."""
+    if sparse.issparse(before):
+        change = sparse.csr_array(before - after)
+        return np.isin(np.arange(before.shape[1]), change.indices[np.abs(change.data) > 0])
+    first, second = pd.DataFrame(before), pd.DataFrame(after)
+    return np.array(
+        [not first.iloc[:, place].equals(second.iloc[:, place]) for place in range(first.shape[1])]
+    )
