@@ -29,6 +29,10 @@ def conditional_importance(
     if hasattr(X, "toarray") or np.ndim(X) != 2 or len(X) < 20:
         raise ValueError("X must be a table of at least 20 rows. If it is sparse, use X.toarray().")
     table, targets = pd.DataFrame(X, columns=getattr(X, "columns", None)), targets_of(model, X, y)
+    own = [str(name).replace(" ", "_") for name in table]  # LightGBM would take any order
+    fitted = [str(name).replace(" ", "_") for name in getattr(model, "feature_names_in_", own)]
+    if own != fitted and sorted(own) == sorted(fitted) and hasattr(X, "columns"):
+        raise ValueError("X must have its columns in the same order as in fit, so reorder them.")
     if scoring is None and hasattr(model, "classes_") and not hasattr(model, "predict_proba"):
         model = CalibratedClassifierCV(FrozenEstimator(model), cv=2).fit(X, y)
 

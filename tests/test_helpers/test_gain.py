@@ -18,9 +18,9 @@ from sklearn import ensemble
 from sklearn.compose import make_column_transformer
 from sklearn.exceptions import NotFittedError
 from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import OneHotEncoder
+from sklearn.preprocessing import FunctionTransformer, OneHotEncoder
 
-from helpers import held_out_importance, importance, oob_importance
+from helpers import conditional_importance, held_out_importance, importance, oob_importance
 
 TASKS = ["number", "two", "three"]
 LIBRARIES = ["xgboost", "lightgbm"]
@@ -425,3 +425,20 @@ helpers.importance(model), helpers.held_out_importance(model, X[1::2], y[1::2])
 assert not {"xgboost", "lightgbm", "treekit", "matplotlib"} & set(sys.modules)
 """
     subprocess.run([sys.executable, "-c", code], check=True)
+
+
+@pytest.mark.parametrize("library", [*LIBRARIES, "sklearn"])
+def test_conditional_permutation_refuses_columns_in_another_order(library):
+    model, (X, y) = make(library, "two").fit(*table("two")), table("two", seed=1)
+    assert conditional_importance(model, X, y, n_repeats=1).idxmax() == "strong one"
+    with pytest.raises(ValueError, match="same order as in fit"):
+        conditional_importance(model, X[X.columns[::-1]], y)
+
+
+@pytest.mark.parametrize("library", [*LIBRARIES, "sklearn"])
+def test_credit_follows_a_column_that_a_step_moves_and_renames(library):
+    step = FunctionTransformer(lambda rows: rows.iloc[:, ::-1].set_axis(list("abc"), axis=1))
+    model = make_pipeline(step, make(library, "two")).fit(*table("two"))
+    X, y = table("two", seed=1)
+    assert held_out_importance(model, X, y).idxmax() == importance(model).idxmax() == "c"
+    assert conditional_importance(model, X, y, n_repeats=1).idxmax() == "strong one"
