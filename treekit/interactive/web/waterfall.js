@@ -1,11 +1,11 @@
 function draw({ rows }) {
-  const HEIGHT = 34; // pixels from one line to the next
+  const HEIGHT = 38; // pixels from one line to the next
   const [picker, radios] = featurePicker(
     rows.map(({ name }) => ({ name, colour: "#7b8594" })), () => "", choose);
   picker.setAttribute("aria-label", "Row to explain");
   const lines = html("div", {
     class: "bars",
-    style: `gap: 0 12px; grid-auto-rows: minmax(${HEIGHT}px, auto); grid-template-columns: min(9em, 38%) 1fr auto`,
+    style: `gap: 0 8px; line-height: 1.15; grid-auto-rows: minmax(${HEIGHT}px, auto); grid-template-columns: clamp(5.9em, 22%, 9em) 1fr auto`,
   });
   const working = readout();
 
