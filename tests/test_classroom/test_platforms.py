@@ -111,12 +111,16 @@ def canvas_hands_out(path):
     ("text", "ids"),
     [
         (WORKSHEET, [f"{id_}@example.org" for id_ in ("a1", "b2", "c3", "d4")]),
+        (
+            WORKSHEET.replace("9.00", "n/a"),
+            [f"{id_}@example.org" for id_ in ("a1", "b2", "c3", "d4")],
+        ),
         (GERMAN, ["a1@example.org"]),
         (ANONYMOUS, ["71"]),
         (GRADEBOOK, ["a1", "b2", "c3", "d4"]),
         (SPLIT_NAMES, ["a1"]),
     ],
-    ids=["Moodle", "in German", "anonymous", "Canvas", "with semicolons"],
+    ids=["Moodle", "a word for a grade", "in German", "anonymous", "Canvas", "with semicolons"],
 )
 def test_an_export_is_a_roster(room, text, ids):
     roster = read_roster(export(room, text))

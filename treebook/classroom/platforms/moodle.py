@@ -27,7 +27,7 @@ class Worksheet(Export):
         pairs = [(a, b) for a, b in pairwise(others) if _are_grades(cells[a], cells[b])]
         if len(numbers) < len(rows) or not self.dates or not (pairs or "Grade" in others):
             raise LookupError
-        self.grade, maximum = pairs[-1] if pairs else ("Grade", "")
+        self.grade, maximum = pairs[-1] if pairs else ("Grade", "Maximum grade")
         self.maximum = points(rows[0].get(maximum, ""))
         # The name and the site's identity fields come first, then the status, then the grade.
         end = others.index("Status") if "Status" in others else others.index(self.grade) - 1
