@@ -175,7 +175,7 @@ def test_the_light_install_lacks_only_what_colab_has_and_what_builds_the_site(ro
     project = tomllib.loads((root / "pyproject.toml").read_text(encoding="utf-8"))["project"]
     needed = {Requirement(line).name for line in project["dependencies"]}
     guide = (root / "assignments" / "platforms.md").read_text(encoding="utf-8")
-    line = re.findall(r"^%pip install -q (.*)", guide, re.MULTILINE)[-1]
+    line = re.findall(r"^%pip install -q (.*)", guide, re.MULTILINE)[0]
     listed = {Requirement(word).name for word in shlex.split(line)}
     site = {"beautifulsoup4", "jupyter-book", "pypdf", "sphinx-mathjax-offline"}
     colab = {"jupyterlab", "matplotlib", "nbclient", "nbformat", "numpy", "pandas", "scipy"}
