@@ -145,6 +145,16 @@ def test_an_ordinary_windows_file_is_read_with_a_warning_that_names_its_encoding
     assert NAMES[encoding][0] in str(said[0].message)
 
 
+@pytest.mark.parametrize(
+    ("encoding", "name"),
+    [("cp932", "年齢"), ("cp932", "林"), ("cp1252", "Größe"), ("cp1252", "Preis €")],
+)
+def test_one_word_above_many_numbers_is_read_right(read, encoding, name):
+    content = f"{name},y\n" + "".join(f"{n},{n % 7}\n" for n in range(300))
+    with pytest.warns(UserWarning, match=f"taken to be {encoding}"):
+        assert list(read(content.encode(encoding))) == [name, "y"]
+
+
 @pytest.mark.parametrize(("encoding", "name"), EACH_NAME)
 def test_one_name_is_never_misread_in_silence(read, encoding, name):
     content = f"id,name\n1,{name}\n2,Bob\n"

@@ -3,6 +3,7 @@
 import re
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 import puremagic
 from charset_normalizer import from_bytes
@@ -11,6 +12,7 @@ from treekit.tables.log import Log
 
 MAX_BYTES, MAX_COLUMNS, MAX_CELLS = 200 * 2**20, 2000, 200_000_000
 RESAVE = "Save the table as CSV or .xlsx."
+ENCODE = "Pass encoding=, or save it as 'CSV UTF-8'."
 # Only these of puremagic's answers count. It would take a header such as "BMI,age" for a picture.
 OTHER_FORMATS = {
     "application/msword": "is an old .xls workbook, or has a password",
@@ -87,14 +89,9 @@ def text_of(content: bytes, encoding: str | None, log: Log) -> str:
 
 
 def _guess_encoding(content: bytes, log: Log) -> str:
-    matches = from_bytes(content, cp_isolation=ENCODINGS, threshold=1, preemptive_behaviour=False)
-    if not matches:
-        raise ValueError(
-            f"{log.file} is binary, or in an unknown encoding. Pass encoding=, or save it as "
-            "'CSV UTF-8'."
-        )
-    # They come best first, but text is hardly ever valid UTF-8 by chance, and Western text
-    # hardly ever reads as two kana or common kanji in a row, as a short Japanese name does.
-    sure = ["utf_8", *(["cp932"] if re.search(rb"(?:[\x82-\x98][\x40-\xfc]){2}", content) else [])]
-    found = [match.encoding for match in matches]
-    return next((name for name in sure if name in found and 0 not in content), found[0])
+    # A table is not prose: its language and any mention of a "charset" would only mislead.
+    trust: dict[str, Any] = {"language_threshold": 1, "preemptive_behaviour": False}
+    if not (matches := from_bytes(content, cp_isolation=ENCODINGS, threshold=1, **trust)):
+        raise ValueError(f"{log.file} is binary, or in an unknown encoding. {ENCODE}")
+    # The least garbled reading, but text is hardly ever valid UTF-8 by chance.
+    return min(matches, key=lambda m: (m.encoding != "utf_8" or 0 in content, m.chaos)).encoding
