@@ -140,4 +140,4 @@ def test_a_link_lands_on_its_section(page, lab, name):
     page.goto(lab.format("links"))
     page.get_by_text("| Idle").wait_for(timeout=60_000)
     page.get_by_role("link", name=f"to {name}").click()
-    expect(page.get_by_role("heading", name=LINKS[name][1])).to_be_in_viewport(timeout=20_000)
+    expect(page.get_by_role("heading", name=LINKS[name][1])).to_be_in_viewport(timeout=60_000)

@@ -15,7 +15,7 @@ from treebook.site.build import build
 
 ROOT = Path(__file__).parents[2]
 NOTEBOOKS = sorted(ROOT.glob("notebooks/*.ipynb"))
-PAGES = sorted(set(ROOT.glob("book/*.md")) - {ROOT / "book" / "audit.md"})
+PAGES = sorted(ROOT.glob("book/*.md"))
 
 
 @pytest.mark.parametrize("path", NOTEBOOKS, ids=lambda path: path.stem)
