@@ -404,6 +404,16 @@ def test_independent_rows_are_not_doubted_however_they_are_sorted(order):
     assert doubted(table.astype({"town": "category"}).sort_values(order)) == ""
 
 
+def test_shops_seen_every_week_are_told_what_each_option_leaves_open():
+    rng, (week, shop) = np.random.default_rng(0), np.divmod(np.arange(1200), 30)
+    table = pd.DataFrame(
+        {"shop_id": shop, "date": pd.Timestamp("2024") + pd.to_timedelta(week, "W")}
+    )
+    table["y"] = week / 10 + rng.normal(size=30)[shop] + rng.normal(size=1200)
+    assert "only for later rows of these groups" in doubted(table, time="date")
+    assert "only for this same period" in doubted(table, groups="shop_id")
+
+
 def test_each_fold_is_judged_on_later_rows_of_other_groups():
     table = visits().assign(day=lambda t: t["patient_id"] + t.index % 8)
     problem = problem_of(table.sample(frac=1, random_state=0), time="day", groups="patient_id")

@@ -62,10 +62,13 @@ def _typed(argument: str, name: Any) -> str:
 
 
 def _about_groups(problem: Problem, unit: Feature) -> str:
+    scope = (
+        "" if problem.times is None else "The results hold only for later rows of these groups. "
+    )
     return (
         f"Rows that share a value of {unit.name!r} are alike in {problem.target!r}, so a model can "
         "score well by recognising their group, and useless columns can look useful. "
-        f"To hold each group out whole, audit again with {_typed('groups', unit.name)}."
+        f"{scope}To hold each group out whole, audit again with {_typed('groups', unit.name)}."
     )
 
 
@@ -111,9 +114,10 @@ def _drift(problem: Problem, suspects: list[Feature], groups: np.ndarray | None)
         others = [f is not clock and not f.looks_like_id for f in problem.features]
         return alike, bool((_likeness(X[rows][:, others], periods[rows]) >= 0.4).any())
 
+    scope = "" if problem.named_groups is None else "The results hold only for this same period. "
     risk = (
         "A model can then guess a row from its neighbours in time, and any column that drifts can "
-        "look useful. To judge later rows by earlier ones,"
+        f"look useful. {scope}To judge later rows by earlier ones,"
     )
     for clock in sorted(suspects, key=lambda suspect: suspect.values.dtype.kind != "M"):
         is_date = clock.values.dtype.kind == "M"
