@@ -14,7 +14,7 @@ from treekit.auditing.related import Relations
 STRONG, WEAK = 2.0, 1.5  # standard errors above zero
 SUPPORTED, UNCLEAR, NO_EVIDENCE = VERDICTS = "supported", "unclear", "no evidence"
 MEASURES = "impurity", "held_out", "permutation", "conditional"
-CLOSE, RELATED = 0.5, 0.3  # strengths of the relation between a stand-in and its column
+CLOSE, RELATED = 0.5, 0.4  # strengths of the relation between a stand-in and its column
 
 
 def mean_and_error(runs: Any, folds: Sequence[Fold]) -> tuple[Any, Any]:
