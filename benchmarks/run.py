@@ -8,11 +8,13 @@ import platform
 import sys
 
 import auditing
+import boosting
 import browsing
 import classroom
 import forests
 import installing
 import pages
+import scoreboard
 import tables
 from threadpoolctl import threadpool_limits
 
@@ -22,6 +24,11 @@ BENCHMARKS = {
     "notebooks": pages.notebooks,
     "forests": forests.against_scikit_learn,
     "scaling": forests.scaling,
+    "gain": boosting.against_permutation,
+    "ranking": boosting.ranking,
+    "numeric": boosting.numeric_targets,
+    "rows": boosting.scaling,
+    "scoreboard": scoreboard.longer_run,
     "weight": browsing.weight,
     "response": browsing.response,
     "reading": tables.reading,

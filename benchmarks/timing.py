@@ -5,14 +5,18 @@ import time
 from collections.abc import Callable, Mapping
 
 
-def medians(jobs: Mapping[str, Callable[[], object]], rounds: int = 3) -> dict[str, float]:
+def medians(
+    jobs: Mapping[str, Callable[[], object]],
+    rounds: int = 3,
+    clock: Callable[[], float] = time.perf_counter,
+) -> dict[str, float]:
     """Each job's median time. The jobs take turns, after one round that warms the caches."""
     times: dict[str, list[float]] = {name: [] for name in jobs}
     for _ in range(1 + rounds):
         for name, job in jobs.items():
-            start = time.perf_counter()
+            start = clock()
             job()
-            times[name].append(time.perf_counter() - start)
+            times[name].append(clock() - start)
     return {name: statistics.median(seconds[1:]) for name, seconds in times.items()}
 
 
