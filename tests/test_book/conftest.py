@@ -1,11 +1,11 @@
-"""The built book, and a reader who works its four figures, on the site or in JupyterLab."""
+"""The built book, and a reader who works its figures, on the site or in JupyterLab."""
 
 import os
 
 import numpy as np
 import pytest
 from filelock import FileLock
-from sklearn.model_selection import RepeatedStratifiedKFold, cross_val_score
+from sklearn.model_selection import RepeatedStratifiedKFold, cross_val_score, train_test_split
 
 import helpers
 from treebook.site.build import build
@@ -89,4 +89,14 @@ def play(titanic, grow):
             [name, f"{share:.3f}"] for name, share in helpers.importance(tree).items()
         ]
 
-    return {"impurity": impurity, "split": split, "importance": importance, "depth": depth}
+    def waterfall(figure):
+        from xgboost import XGBClassifier
+
+        X_train, X_held, y_train, _ = train_test_split(X, y, test_size=0.3, random_state=0)
+        six = X_held.groupby(["Sex", "Pclass"]).head(1)
+        chances = XGBClassifier(n_jobs=1).fit(X_train, y_train).predict_proba(six)[:, 1]
+        for chance in chances:
+            assert f"chance of {chance:.1%}" in figure.get_by_role("status").inner_text()
+            figure.locator("input:checked").press("ArrowRight")
+
+    return {play.__name__: play for play in (impurity, split, importance, depth, waterfall)}

@@ -19,6 +19,7 @@ FIGURES = {
     "split": 'treekit.explore_split(X, y, ["died", "survived"])',
     "importance": "treekit.explore_importance(tree)",
     "depth": "treekit.explore_depth(X, y)",
+    "waterfall": "treekit.explore_waterfall(contributions, six)",
     "again": 'treekit.explore_impurity([1, 1], ["$a$", "<b>b</b>"])',
 }
 LINKS = {
@@ -29,7 +30,13 @@ LINKS = {
 SETUP = """import helpers, treekit
 from sklearn.tree import DecisionTreeClassifier
 X, y = helpers.load_titanic()
-tree = DecisionTreeClassifier(max_depth=4, random_state=0).fit(X, y)"""
+tree = DecisionTreeClassifier(max_depth=4, random_state=0).fit(X, y)
+from sklearn.model_selection import train_test_split
+from xgboost import DMatrix, XGBClassifier
+X_train, X_held, y_train, _ = train_test_split(X, y, test_size=0.3, random_state=0)
+six = X_held.groupby(["Sex", "Pclass"]).head(1)
+booster = XGBClassifier(n_jobs=1).fit(X_train, y_train).get_booster()
+contributions = booster.predict(DMatrix(six), pred_contribs=True)"""
 
 
 @pytest.fixture(scope="module")

@@ -133,7 +133,8 @@ def check_download(page, link, source):
 
 
 @pytest.mark.parametrize(
-    ("chapter", "kind"), [(1, "impurity"), (3, "split"), (4, "importance"), (5, "depth")]
+    ("chapter", "kind"),
+    [(1, "impurity"), (3, "split"), (4, "importance"), (5, "depth"), (14, "waterfall")],
 )
 def test_a_chapters_figure_shows_what_helpers_computes(page, site, play, chapter, kind):
     problems = visit(page, address(site, NOTEBOOKS[chapter - 1]))
