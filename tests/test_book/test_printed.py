@@ -43,7 +43,7 @@ def pages(printed):
 def test_a_chapter_is_where_the_contents_say_with_all_its_code(pages, path):
     cells = nbformat.read(path, 4).cells
     title = letters(cells[0].source.splitlines()[0])
-    number = int(re.search(rf"{title}(\d+)", letters_by_line(pages[1] + pages[2]))[1])
+    number = int(re.search(rf"{title}(\d+)_", letters_by_line(pages[1] + pages[2]))[1])
     assert title in letters(pages[number - 1][:100])
 
     text = letters("".join(page.removeprefix(str(n)) for n, page in enumerate(pages, start=1)))
