@@ -12,7 +12,9 @@ import zipfile
 import nbformat
 import pytest
 
+from treebook.classroom.matching import match
 from treebook.classroom.roster import read_roster
+from treebook.classroom.uploads import open_uploads
 from treebook.cli import main
 
 DATE = "Monday, 5 October 2026, 9:30 AM"
@@ -233,3 +235,19 @@ def test_each_student_gets_their_own_hand_out(room, system):
         "73": "c3",
         "74": "d4",
     }
+
+
+@pytest.mark.parametrize(
+    ("roster", "source"),
+    [
+        ("moodle-worksheet.csv", "submissions.zip"),
+        ("canvas-gradebook.csv", "canvas-submissions.zip"),
+    ],
+)
+def test_the_demo_names_its_files_as_the_platforms_do(tmp_path, roster, source):
+    assert main(["demo", str(tmp_path), "--students", "6"]) == 0
+    with open_uploads(tmp_path / source, []) as files:
+        assert not [file.name for file in files if "s00" in file.name]
+        chosen = match(files, read_roster(tmp_path / roster), "01-by-hand").chosen
+    inside = {id_[:4]: file.inside for id_, file in chosen.items()}
+    assert inside == {f"s00{n}": f"s00{n}" for n in (1, 2, 3, 5)} | {"s006": "s001"}
