@@ -36,7 +36,9 @@ def _title(node: Any) -> str:
 
 
 def _is_written(node: Any) -> bool:
-    """Whether this is a paragraph or code, and not a cell's output."""
+    """Whether this is a paragraph or code, and not a cell's output or a download link."""
+    if isinstance(node, nodes.paragraph) and isinstance(node.next_node(), nodes.raw):
+        return False
     is_output = node.parent is not None and "cell_output" in node.parent.get("classes", [])
     return isinstance(node, nodes.paragraph | nodes.literal_block) and not is_output
 

@@ -228,6 +228,7 @@ def test_search_puts_the_chapter_that_teaches_a_term_first(page, site):
     assert "05-discussion" in search(page, site, "overfitting").first.inner_html()
     results = search(page, site, "SHAP")
     assert "14-shap" in results.first.inner_html()
+    assert "ipynb" not in results.first.inner_text()
     assert all(re.search(r"(?i)(\b|_)shap(\b|_)", text) for text in results.all_inner_texts())
 
 
