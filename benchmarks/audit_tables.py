@@ -61,12 +61,14 @@ def drift(seed: int, numeric: bool, rows: int = 800) -> pd.DataFrame:
     return table.assign(y=_outcome(signal, numeric, rng)).sample(frac=1, random_state=seed)
 
 
-def faint(seed: int, numeric: bool) -> pd.DataFrame:
-    """The smallest effect that a report says it can find: with 100 of 3,000 rows in one class,
-    or in 500 numbers."""
+def faint(seed: int, numeric: bool, z: float = VISIBLE) -> pd.DataFrame:
+    """An effect of `z` standard errors: with 100 of 3,000 rows in one class, or in 500 numbers.
+
+    By default it is the smallest that a report says it can find.
+    """
     rng, rows = np.random.default_rng(seed), 500 if numeric else 3000
     table = _normals(rng, rows, 4, "noise").assign(**{"faint cause": rng.normal(size=rows)})
-    slope = VISIBLE * np.sqrt(1 / rows if numeric else 1 / 100 + 1 / 2900)
+    slope = z * np.sqrt(1 / rows if numeric else 1 / 100 + 1 / 2900)
     signal = slope * table["faint cause"] + np.log(100 / 2900) - slope**2 / 2
     return table.assign(y=_outcome(signal, numeric, rng))
 

@@ -11,6 +11,7 @@ import pandas as pd
 from forests import peak_megabytes
 from sklearn import ensemble
 from sklearn.inspection import partial_dependence, permutation_importance
+from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import get_scorer
 from sklearn.model_selection import KFold, StratifiedKFold
 from sklearn.tree import DecisionTreeRegressor
@@ -119,7 +120,17 @@ RATES = {
 }
 
 
+def _fainter() -> None:
+    """For the record: an effect on a rare class that is smaller than a report says it can show."""
+    for name, model in ("forest", None), ("logistic regression", LogisticRegression()):
+        found = _verdicts(partial(audit_tables.faint, z=5), False, model=model)["verdict"]
+        for role in "faint cause", "noise":
+            hits = found[found.index.str.startswith(role)]
+            judge(f"z of 5, {name}: {role}, verdict", hits.sum(), len(hits), 0, at_least=True)
+
+
 def verdicts() -> bool:
+    _fainter()
     met = []
     for word, numeric in TARGETS.items():
         boosted = ensemble.HistGradientBoostingClassifier(max_iter=30)

@@ -312,6 +312,11 @@ def walks(rows=400, seed=0):
     return table.assign(date=pd.date_range("2020-01-01", periods=rows))
 
 
+def stamped(write):
+    table = walks().sample(frac=1, random_state=0)
+    return table.assign(when=write(table.pop("date")))
+
+
 def doubted(table, **options):
     return " ".join(d.warning for d in structure.doubts(table, problem_of(table, **options)))
 
@@ -347,7 +352,7 @@ class TestTraps:
         assert list(report.table.index[:2]) == ["cause", "weak"]
         assert list(report.table["adds"] == "supported") == [True, True, False, False]
         assert set(report.table["verdict"]) == {"supported"}
-        assert re.match(r"'s\d' and 's\d' stand in for 'cause'", report.summary[-1])
+        assert re.match(r"'s\d' and 's\d' seem to stand in for 'cause'", report.summary[-1])
         # The size is the whole effect, in the target's units, and not the cause's part of it.
         curve = report._curves[0].predicted
         assert np.polyfit(curve.index, curve, 1)[0] == pytest.approx(200, rel=0.1)
@@ -388,6 +393,13 @@ class TestTraps:
         ),
         (walks().drop(columns="date").assign(n=range(400)), 'time="n"'),
         (walks().drop(columns="date"), "name it in time="),
+        (stamped(lambda date: date.dt.strftime("%Y%m%d").astype(int)), 'time="when"'),
+        (stamped(lambda date: date.dt.as_unit("s").astype("int64")), 'time="when"'),
+        (stamped(lambda date: date.dt.strftime("%G-W%V")), 'time="when"'),
+        (
+            visits().drop(columns="patient_id").pipe(lambda t: t + 0.1 * t[["pulse"]].to_numpy()),
+            "name it in groups=",
+        ),
     ],
 )
 def test_related_rows_are_noticed(table, advice):
@@ -412,6 +424,13 @@ def test_shops_seen_every_week_are_told_what_each_option_leaves_open():
     table["y"] = week / 10 + rng.normal(size=30)[shop] + rng.normal(size=1200)
     assert "only for later rows of these groups" in doubted(table, time="date")
     assert "only for this same period" in doubted(table, groups="shop_id")
+
+
+def test_a_month_that_starts_again_each_year_is_no_time():
+    table = walks(700).assign(Year=lambda t: t.date.dt.year, Month=lambda t: t.date.dt.month)
+    assert "more than one 'Year'" in doubted(table.drop(columns="date"), time="Month")
+    table["Month"] += 12 * table["Year"]
+    assert "more than one" not in doubted(table.drop(columns="date"), time="Month")
 
 
 def test_each_fold_is_judged_on_later_rows_of_other_groups():

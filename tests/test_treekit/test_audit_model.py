@@ -11,6 +11,8 @@ from sklearn.decomposition import PCA
 from sklearn.ensemble import HistGradientBoostingClassifier, RandomForestClassifier
 from sklearn.frozen import FrozenEstimator
 from sklearn.linear_model import LinearRegression, LogisticRegression, RidgeClassifier
+from sklearn.metrics import f1_score, make_scorer
+from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer, OneHotEncoder, StandardScaler
 from sklearn.tree import DecisionTreeClassifier
@@ -95,6 +97,51 @@ def test_a_fitted_model_brings_its_columns_and_is_left_alone(table):
     assert (model.coef_ == slopes).all()
     curve = report._curves[0].predicted
     assert np.polyfit(curve.index, curve, 1)[0] == pytest.approx(20, rel=0.1)
+
+
+def test_a_fitted_models_columns_are_found_however_it_spells_or_orders_them(table):
+    table = table.rename(columns={"dust": "fine dust"})
+    used = ["fine dust", "signal"]
+    boosted = LGBMRegressor(**SMALL, verbose=-1).fit(table[used], table["amount"])
+    report = audit(table, "amount", model=boosted)
+    assert set(report.table.index) == set(used)
+    assert report.summary[1].startswith("As 'signal' goes")
+
+    second = make_pipeline(make_column_transformer(("passthrough", [1])), LinearRegression())
+    report = audit(table, "amount", used[::-1], model=second.fit(table[used], table["amount"]))
+    assert supported(report) == {"signal"}
+    assert any("Shuffling 'fine dust' never changed" in text for text in report.warnings)
+    with pytest.raises(ValueError, match="fitted to 'signal', which the table lacks"):
+        audit(table.drop(columns="signal"), "amount", model=second)
+
+
+def test_a_step_that_works_in_place_cannot_reach_the_table(table):
+    before = table.copy()
+    model = make_pipeline(StandardScaler(copy=False), LinearRegression())
+    audit(table, "amount", NUMBERS, model=model)
+    assert table.equals(before)
+
+
+@pytest.mark.parametrize("scoring", [make_scorer(f1_score, pos_label="yes"), "f1"])
+def test_a_search_gets_the_labels_that_its_scorer_expects(table, scoring):
+    search = GridSearchCV(tree(), {"min_samples_split": [999, 2]}, scoring=scoring, cv=2)
+    assert supported(audit(table, "y", ["signal"], model=search)) == {"signal"}
+
+
+@pytest.mark.parametrize("weights", [None, {"yes": 6, "no": 1}])
+def test_weighted_chances_are_not_passed_off_as_frequencies(table, weights):
+    report = audit(table, "y", NUMBERS, model=LogisticRegression(class_weight=weights))
+    assert any("Class weights" in text for text in report.warnings) == bool(weights)
+
+
+def test_the_name_of_an_unseen_group_cannot_predict(table):
+    table["town"] = [f"town {row % 30}" for row in range(300)]
+    step = make_column_transformer(
+        (OneHotEncoder(handle_unknown="ignore"), ["town"]), remainder="passthrough"
+    )
+    model = make_pipeline(step, LinearRegression())
+    report = audit(table, "amount", ["town", "signal"], groups="town", model=model)
+    assert report.table.loc["town", "permutation"] == 0
 
 
 def test_an_unseeded_model_gives_the_same_report_twice(table):

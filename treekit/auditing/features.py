@@ -40,6 +40,14 @@ def plain(column: pd.Series) -> pd.Series:
     return column.infer_objects()
 
 
+def in_days(column: pd.Series, warnings: list[str]) -> pd.Series:
+    """`column` as numbers, if it holds lengths of time."""
+    if column.dtype.kind != "m":
+        return column
+    warnings.append(f"{column.name!r} holds lengths of time, which are given in days.")
+    return pd.Series(column.dt.total_seconds() / 86_400)
+
+
 def as_text(column: pd.Series) -> pd.Series:
     """Each value as text without its surrounding spaces, and "" for a missing one."""
     return column.astype(str).str.strip().astype(object).mask(column.isna().to_numpy(), "")
@@ -49,8 +57,7 @@ def encode(name: Any, whole: pd.Series, rows: np.ndarray, warnings: list[str]) -
     column = plain(whole.iloc[rows].reset_index(drop=True))
     if isinstance(column.dtype, pd.PeriodDtype):
         column = column.dt.to_timestamp()
-    if column.dtype.kind == "m":
-        column = column.dt.total_seconds() / 86_400  # days
+    column = in_days(column, warnings)
     is_category = isinstance(column.dtype, pd.CategoricalDtype)
     if not is_category and column.dtype.kind not in "biufM":
         column = _from_text(name, column, warnings)
@@ -63,6 +70,12 @@ def encode(name: Any, whole: pd.Series, rows: np.ndarray, warnings: list[str]) -
         is_label,
         _looks_like_id(name, column.dropna(), len(values), is_label, len(whole)),
     )
+
+
+def sorts_as_time(labels: pd.Index) -> bool:
+    """Whether the alphabet puts this text in time order: it starts with a year, in a fixed form."""
+    forms = labels.astype(str).str.replace(r"\d", "0", regex=True)
+    return forms.nunique() == 1 and bool(labels.astype(str).str.match(r"\d{4}\D").all())
 
 
 def _from_text(name: Any, column: pd.Series, warnings: list[str]) -> pd.Series:

@@ -36,6 +36,19 @@ def row_weights(problem: Problem, parts: list[Partition]) -> np.ndarray:
     return np.asarray(len(parts) / np.count_nonzero(counts) / counts.clip(1)[kinds])
 
 
+def _names_groups(problem: Problem, columns: list[int], rows: Partition) -> bool:
+    """Whether one of `columns` holds only names that the model was not fitted to.
+
+    Swapping those for names that it knows would add error, even if they mean nothing.
+    """
+    training, held = rows
+    return any(
+        (feature.is_label or feature.name == problem.columns.groups)
+        and not np.isin(feature.codes[held], feature.codes[training]).any()
+        for feature in (problem.features[column] for column in columns)
+    )
+
+
 def score_fold(
     problem: Problem,
     related: Relations,
@@ -56,7 +69,8 @@ def score_fold(
     singles = [[column] for column in range(len(problem.features))]
     changes: list[Change] = [([], copies)]
     for columns in singles + related.copies:
-        donors = rng.permuted(np.tile(pool, (repeats, 1)), axis=1)[:, : len(held)]
+        source = held if pool is held or _names_groups(problem, columns, rows) else pool
+        donors = rng.permuted(np.tile(source, (repeats, 1)), axis=1)[:, : len(held)]
         changes.append((columns, donors.ravel()))
     for column, leaves in related.alike.items():
         orders = [shuffle_within(leaves, rng)[held] for _ in range(repeats)]

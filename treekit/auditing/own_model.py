@@ -1,6 +1,7 @@
 """Audit the caller's model: fit copies of it, and credit their scores to the table's columns."""
 
 import io
+import warnings
 from collections.abc import Iterator
 from contextlib import redirect_stdout, suppress
 from typing import Any
@@ -8,8 +9,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from scipy import sparse  # type: ignore[import-untyped, unused-ignore]
-from sklearn.base import clone, is_classifier, is_regressor
-from sklearn.frozen import FrozenEstimator
+from sklearn.base import clone
 
 from helpers._models import steps_of, transformed
 from helpers.held_out import held_out_importance
@@ -20,38 +20,6 @@ from treekit.auditing.forest import Change, Fitted
 from treekit.auditing.prepare import Problem
 
 BATCH_CELLS = 2_000_000
-
-
-def predicts_numbers(model: Any, numeric: bool | None) -> bool:
-    """Whether `model` is for a numeric target. Refuse what cannot be audited."""
-    kind = model.__name__ if isinstance(model, type) else type(model).__name__
-    is_estimator = all(hasattr(model, name) for name in ("fit", "predict", "__sklearn_tags__"))
-    if isinstance(model, type) or not is_estimator:
-        hint = f" Pass {kind}(), with the brackets." if isinstance(model, type) else ""
-        raise TypeError(
-            "model must be a scikit-learn estimator or pipeline, such as XGBClassifier() or "
-            f"LGBMRegressor(); got {kind}.{hint}"
-        )
-    if not (is_classifier(model) or is_regressor(model)):
-        raise TypeError(f"model must be a classifier or a regressor, and this {kind} is neither.")
-    parts = [model, *model.get_params().values()]
-    if any(isinstance(part, FrozenEstimator) for part in parts):
-        raise TypeError(
-            "model holds a FrozenEstimator, which cannot be fitted again, so it may have seen the "
-            "held-out rows. Pass the estimator inside it."
-        )
-    if numeric is not None and numeric != is_regressor(model):
-        role = "classifier" if numeric else "regressor"
-        raise ValueError(f"numeric={numeric} does not suit this {kind}, a {role}. Leave it out.")
-    return bool(is_regressor(model))
-
-
-def fitted_columns(model: Any, table: Any) -> list[Any] | None:
-    """The columns that `model` was fitted to, if it was, and if the table has them all."""
-    with suppress(AttributeError, ValueError):  # how the libraries say that it is not fitted
-        if set(names := list(model.feature_names_in_)) <= set(table.columns):
-            return names
-    return None
 
 
 class OwnModel:
@@ -68,6 +36,7 @@ class OwnModel:
         self.places = np.array([names.index(feature.name) for feature in problem.features])
         self.forms = _forms(table[names].iloc[problem.rows].reset_index(drop=True))
         self.table: Any = None  # the first of those forms that the model takes
+        self.has_names = bool(problem.classes)  # whether it takes the classes' own labels
         self.has_chances = hasattr(model, "predict_proba")
         if problem.classes and not self.has_chances:
             self.warnings.append(
@@ -76,16 +45,24 @@ class OwnModel:
             )
 
     def fit(self, rows: np.ndarray, seed: int) -> Fitted:
-        errors = []
-        for table, warning in self.forms if self.table is None else [(self.table, "")]:
-            try:
-                fitted = _FittedCopy(self, table, rows, seed)
-            except Exception as error:  # each library has errors of its own
-                errors.append(error)
-                continue
-            self.table = table
-            self.warnings += [warning] if warning else []
-            return fitted
+        """The first fit settles the form of the table and of the labels, for all the others."""
+        errors, is_first = [], self.table is None
+        # Weights and scorers can name a class, but XGBoost wants the classes numbered from 0.
+        namings = [True, False] if is_first and self.has_names else [self.has_names]
+        for table, warning in self.forms if is_first else [(self.table, "")]:
+            for has_names in namings:
+                try:
+                    with warnings.catch_warnings():
+                        if is_first:  # or a search that can score nothing would pick blindly
+                            warnings.filterwarnings("error", "Scoring failed")
+                        fitted = _FittedCopy(self, table, has_names, rows, seed)
+                except Exception as error:  # each library has errors of its own
+                    failure = error
+                    continue
+                self.table, self.has_names = table, has_names
+                self.warnings += [warning] if warning else []
+                return fitted
+            errors.append(failure)
         reasons = " With plain numbers: ".join(dict.fromkeys(map(str, errors[:2])))
         raise ValueError(
             f"This {self.name} could not be fitted to {listed(self.problem.columns.features)}. "
@@ -117,17 +94,17 @@ def _forms(table: pd.DataFrame) -> Iterator[tuple[Any, str]]:
 
 
 class _FittedCopy:
-    def __init__(self, owner: OwnModel, table: Any, rows: np.ndarray, seed: int) -> None:
+    def __init__(
+        self, owner: OwnModel, table: Any, has_names: bool, rows: np.ndarray, seed: int
+    ) -> None:
         self.owner, self.table, self.problem = owner, table, owner.problem
         self.model, self.y = clone(owner.model), owner.problem.y
         settings = self.model.get_params()
         unseeded = [key for key in settings if key.split("__")[-1] == "random_state"]
         self.model.set_params(**{key: seed for key in unseeded if settings[key] is None})
         if classes := self.problem.classes:
-            # XGBoost wants classes numbered from 0, and a dict of weights wants their names.
             self.seen = np.unique(self.y[rows])
-            is_named = any("class_weight" in k and isinstance(v, dict) for k, v in settings.items())
-            self.y = np.array(classes)[self.y] if is_named else np.searchsorted(self.seen, self.y)
+            self.y = np.array(classes)[self.y] if has_names else np.searchsorted(self.seen, self.y)
         with redirect_stdout(io.StringIO()):  # LightGBM prints a hundred lines a fit
             self.model.fit(self._rows(rows), self.y[rows])
         self.average = self._predict(self._rows(rows[:: len(rows) // 1000 + 1])).mean(axis=0)
@@ -142,7 +119,10 @@ class _FittedCopy:
                     sources[place] = taken.copy()
                 sources[place][number * len(rows) : (number + 1) * len(rows)] = donors
         is_frame = isinstance(self.table, pd.DataFrame)
-        copies = self.table.iloc[taken].reset_index(drop=True) if is_frame else self.table[taken]
+        # pandas can answer with a view, and a step with copy=False would write through it.
+        copies = (
+            self.table.iloc[taken].reset_index(drop=True).copy() if is_frame else self.table[taken]
+        )
         for place, source in sources.items():
             if is_frame:
                 copies.isetitem(place, self.table.iloc[source, place].reset_index(drop=True))

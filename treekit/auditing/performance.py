@@ -62,7 +62,8 @@ def performance(problem: Problem, folds: Sequence[Fold], noun: str) -> str:
     return (
         f"On {rows}, the {noun}'s accuracy is {accuracy:.1%}, against "
         f"{np.bincount(y).max() / len(y):.1%} for always guessing the commonest class. "
-        f"With every class counting equally it is {balanced:.1%}, against "
+        "With its chances rescaled so that every class counts equally, its balanced accuracy is "
+        f"{balanced:.1%}, against "
         f"{1 / len(np.unique(y)):.1%}. Its AUC is {auc(problem, folds):.2f}, where 0.5 is a guess "
         f"and 1 is perfect. {problem.target!r} is {problem.classes[counts.argmin()]!r} in "
         f"{counts.min():,} of the {counts.sum():,} rows."

@@ -14,10 +14,11 @@ from treekit.auditing.prepare import Problem
 from treekit.auditing.related import Relations
 from treekit.auditing.target import FEW_IN_CLASS
 from treekit.auditing.verdicts import beats_guess
-from treekit.auditing.words import MEASURE_NAMES, rounded
+from treekit.auditing.words import MEASURE_NAMES, predictions, rounded
 
 GIVEAWAY, SUSPECTS = 0.95, 10
 RARE = 0.2  # of the average class's rows
+SKEWED = 0.25  # of a class's share of the rows
 MANY_COLUMNS, LUCK = 50, 0.02  # the share of useless columns that can be supported
 
 
@@ -109,7 +110,8 @@ def weak_test(problem: Problem, folds: Sequence[Fold], noun: str) -> Iterator[st
         yield (
             f"The class {problem.classes[counts.argmin()]!r} is rare, with {counts.min():,} of "
             f"{len(y):,} rows. So go by the AUC, and not by accuracy. It is that count, and not "
-            "the table's length, that limits what can be found."
+            "the table's length, that limits what can be found. With so few, a logistic regression "
+            "can show a steady effect that trees miss."
         )
     if not problem.classes and len(y) >= 100:
         squares, few = np.sort(problem.outcomes[:, 0] ** 2), len(y) // 100
@@ -124,6 +126,27 @@ def weak_test(problem: Problem, folds: Sequence[Fold], noun: str) -> Iterator[st
             f"Among {count:,} columns, as many as {round(LUCK * count):,} can be supported by luck "
             "alone. Confirm a finding near the line on new rows."
         )
+
+
+def blind_spots(problem: Problem, folds: Sequence[Fold]) -> Iterator[str]:
+    """Where the caller's model could be mistaken for the table."""
+    is_used = np.any([fold.scores["permutation"] for fold in folds], axis=0)
+    if idle := [f.name for f, used in zip(problem.features, is_used, strict=True) if not used]:
+        yield (
+            f"Shuffling {listed(idle, limit=30)} never changed this model's error. What it "
+            "ignores may still be of use to another model."
+        )
+    if problem.classes and problem.times is None:
+        said = np.concatenate([fold.predicted for fold in folds]).mean(axis=0)
+        shares = problem.outcomes.mean(axis=0)
+        kind = int(np.abs(said / shares - 1).argmax())
+        if abs(said[kind] / shares[kind] - 1) > SKEWED:
+            chance, share = predictions([said[kind], shares[kind]], are_chances=True)
+            yield (
+                f"The model's average chance that {problem.target!r} is {problem.classes[kind]!r} "
+                f"is {chance}, yet that is so in {share} of the rows. Class weights have this "
+                "effect. Read its predicted chances as scores, and not as how often it happens."
+            )
 
 
 def missing_measures(model: Model) -> Iterator[str]:

@@ -10,7 +10,7 @@ import pandas as pd
 
 from helpers._arguments import name_list
 from treekit._names import find_name, listed
-from treekit.auditing.features import Feature, as_text, encode
+from treekit.auditing.features import Feature, as_text, encode, sorts_as_time
 from treekit.auditing.target import FEW_IN_CLASS, read_target, sample
 
 
@@ -183,15 +183,12 @@ def _time_codes(name: Any, column: pd.Series, warnings: list[str]) -> np.ndarray
         column = column.astype(object)
     everything = np.arange(len(column))
     when = encode(name, column, everything, [])
-    if when.is_label and not is_ordered:
-        # Text sorts as time does only if it starts with the year and has a fixed form.
-        forms = when.values.astype(str).str.replace(r"\d", "0", regex=True)
-        if forms.nunique() > 1 or not forms.str.match(r"0000\D").all():
-            raise ValueError(
-                f"The time column {name!r} holds text such as {listed(when.values[:2])}, whose "
-                "order in time is not known. Give it dates or numbers. For dates such as "
-                "01/02/2024, read the file with day_first=True or day_first=False."
-            )
+    if when.is_label and not is_ordered and len(when.values) and not sorts_as_time(when.values):
+        raise ValueError(
+            f"The time column {name!r} holds text such as {listed(when.values[:2])}, whose "
+            "order in time is not known. Give it dates or numbers. For dates such as "
+            "01/02/2024, read the file with day_first=True or day_first=False."
+        )
     if gaps := int(np.isnan(when.codes).sum()):
         warnings.append(f"Rows left out, because {name!r} is missing or not a time: {gaps:,}.")
     if len(when.values) < 4:

@@ -18,6 +18,7 @@ from treekit.figures.digits import side_by_side
 from treekit.figures.style import printable
 
 SIGNATURE = '<meta name="generator" content="treekit.audit">'  # marks a file as a saved report
+SIGNATURES = SIGNATURE, SIGNATURE.replace("treekit", "helpers")  # the audit has had both names
 ALARM = "Do not rely on these results yet."
 NO_CAUSE = (
     "The findings are associations in these rows. They do not show that changing a column would "
@@ -35,7 +36,7 @@ class Story:
     answer: str
     findings: list[str]
     performance: str
-    limit: str
+    limits: list[str]
     method: str
     noun: str
     has_classes: bool
@@ -79,10 +80,10 @@ class Report:
 
     def _cautions(self) -> list[str]:
         lesser = [warning for warning in self.warnings if warning not in self._story.alarms]
-        return [*lesser, self._story.limit, NO_CAUSE]
+        return [*lesser, *self._story.limits, NO_CAUSE]
 
     def _limits(self) -> tuple[float, float]:
-        """One scale for all the figures, so that a flat one means a small effect."""
+        """One scale for all the figures, so that their effects can be compared."""
         every = [value for curve in self._curves for value in curve.predicted]
         low, high = min(every), max(every)
         if self._story.has_classes:
@@ -144,4 +145,5 @@ def _is_report(file: Path) -> bool:
     if not file.is_file():
         return False
     with file.open("rb") as stream:
-        return SIGNATURE.encode() in stream.read(500)
+        start = stream.read(500)
+    return any(signature.encode() in start for signature in SIGNATURES)

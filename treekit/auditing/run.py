@@ -12,7 +12,8 @@ from treekit.auditing.dependence import Dependence, dependence
 from treekit.auditing.folds import partitions
 from treekit.auditing.forest import Forest, Model
 from treekit.auditing.measure import Fold, row_weights, score_fold
-from treekit.auditing.own_model import OwnModel, fitted_columns, predicts_numbers
+from treekit.auditing.model_arguments import predicts_numbers, with_fitted_columns
+from treekit.auditing.own_model import OwnModel
 from treekit.auditing.performance import performance, smallest_effect
 from treekit.auditing.prepare import Problem, find_columns, prepare
 from treekit.auditing.related import Relations, relations
@@ -20,6 +21,10 @@ from treekit.auditing.report import Report, Story
 
 LONG_RUN = 30_000  # cells. Going by size, and not by the clock, keeps a notebook's output the same
 SWAMPED = 0.6
+SEPARATE = (
+    "Each row was taken to be a separate case. If several describe the same person or thing, "
+    "useless columns can look useful."
+)
 BAR = "{desc} {percentage:3.0f}%|{bar}| {elapsed} so far, about {remaining} left"
 
 
@@ -54,11 +59,11 @@ def audit(
     for argument, choice in ("numeric", numeric), ("progress", progress):
         if choice not in (None, True, False):
             raise TypeError(f"{argument} must be True, False or None; got {choice!r}.")
+    columns = find_columns(table, target, features, groups, time)
     if model is not None:
         numeric = predicts_numbers(model, numeric)
-        features = fitted_columns(model, table) if features is None else features
+        columns = with_fitted_columns(columns, model, table, is_chosen=features is not None)
     rng = np.random.default_rng(random_state)
-    columns = find_columns(table, target, features, groups, time)
     problem = prepare(table, columns, numeric, max_rows, rng)
     learner: Model = Forest(problem) if model is None else OwnModel(model, table, problem)
     if progress is None:
@@ -80,6 +85,7 @@ def audit(
         *pitfalls.shared_credit(problem, related, folds),
         *pitfalls.identifiers(problem),
         *learner.warnings,
+        *([] if model is None else pitfalls.blind_spots(problem, folds)),
         *pitfalls.missing_measures(learner),
     ]
 
@@ -89,6 +95,7 @@ def audit(
         marks = [doubt.unit for doubt in doubts]
         findings, curves = _effects(problem, learner, scores, related, marks, rng)
 
+    takes_rows_singly = problem.groups is None and not doubts
     used = "" if len(problem.y) == len(table) else f"{len(problem.y):,} of "
     judged = f"{len(columns.features):,} column{'s' if len(columns.features) > 1 else ''}"
     source = table.attrs.get("source", "a table")
@@ -99,7 +106,7 @@ def audit(
         answer=summary.answer(problem, scores, bool(alarms)),
         findings=findings,
         performance=performance(problem, folds, learner.noun),
-        limit=smallest_effect(problem, folds),
+        limits=[smallest_effect(problem, folds), *([SEPARATE] if takes_rows_singly else [])],
         method=summary.method(problem, learner, folds, random_state),
         noun=learner.noun,
         has_classes=bool(problem.classes),

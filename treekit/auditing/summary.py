@@ -49,11 +49,11 @@ def about_stand_ins(
             table["adds"][leader] == SUPPORTED
             or least[leader] > table["permutation"][columns].max()
         ):
-            stands, it, was = ("stands", "it predicts", "was")
+            seem, go, was = "seems", "it goes", "was"
             if len(columns) > 1:
-                stands, it, was = "stand", "they predict", "were"
+                seem, go, was = "seem", "they go", "were"
             yield (
-                f"{_names(problem, columns)} {stands} in for {name}: {it} by going with it, and "
+                f"{_names(problem, columns)} {seem} to stand in for {name}: {go} with {name}, and "
                 f"{was} not shown to add anything, given the other columns."
             )
         else:

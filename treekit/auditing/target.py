@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from treekit._names import case_twins, listed
-from treekit.auditing.features import as_text, plain
+from treekit.auditing.features import as_text, in_days, plain
 from treekit.tables import typed
 
 MIN_ROWS, MIN_CLASS, FEW_IN_CLASS = 10, 5, 20
@@ -16,7 +16,7 @@ def read_target(
 ) -> tuple[pd.Series, bool]:
     """The target on the rows that can be used, and whether it is an amount."""
     is_ranked = isinstance(column.dtype, pd.CategoricalDtype) and column.dtype.ordered
-    target, values = column.name, _present(column)
+    target, values = column.name, _present(in_days(plain(column), warnings))
     if is_ranked and numeric and values.dtype.kind not in "iuf":
         values = pd.Series(column.cat.codes[values.index] + 1, name=target)
         warnings.append(f"The categories of {target!r} were numbered in their order, from 1.")

@@ -10,10 +10,10 @@ from scipy import stats  # type: ignore[import-untyped, unused-ignore]
 from treekit.auditing.folds import FOLDS
 from treekit.auditing.measure import Fold
 from treekit.auditing.related import Relations
+from treekit.auditing.words import MEASURE_NAMES
 
 STRONG, WEAK = 2.0, 1.5  # standard errors above zero
 SUPPORTED, UNCLEAR, NO_EVIDENCE = VERDICTS = "supported", "unclear", "no evidence"
-MEASURES = "impurity", "held_out", "permutation", "conditional"
 CLOSE, RELATED = 0.5, 0.4  # strengths of the relation between a stand-in and its column
 
 
@@ -42,7 +42,7 @@ def beats_guess(folds: Sequence[Fold]) -> bool:
 def judge(folds: Sequence[Fold], voters: list[str]) -> pd.DataFrame:
     """A row for each feature, by position: the measures that every fold gave, and two verdicts."""
     table = pd.DataFrame()
-    for measure in MEASURES:
+    for measure in MEASURE_NAMES:
         if all(measure in fold.scores for fold in folds):
             runs = [fold.scores[measure] for fold in folds]
             table[measure], table[f"{measure}_se"] = mean_and_error(runs, folds)
