@@ -17,7 +17,7 @@ from treebook.classroom.roster import read_roster
 from treebook.classroom.uploads import open_uploads
 from treebook.cli import main
 
-DATE = "Monday, 5 October 2026, 9:30 AM"
+A1, DATE = "a1@example.org", "Monday, 5 October 2026, 9:30 AM"
 WORKSHEET = f"""\
 Identifier,"Full name","Email address",Status,Grade,"Maximum grade","Grade can be changed",\
 "Last modified (submission)","Last modified (grade)","Feedback comments"
@@ -117,12 +117,20 @@ def canvas_hands_out(path):
             WORKSHEET.replace("9.00", "n/a"),
             [f"{id_}@example.org" for id_ in ("a1", "b2", "c3", "d4")],
         ),
-        (GERMAN, ["a1@example.org"]),
+        (GERMAN, [A1]),
+        (GERMAN.replace("09:30", "09 h 30").replace(",-,", ',"5 oct. 2026, 09 h 31",'), [A1]),
+        (GERMAN.replace("Feedback\n", "Feedback,Jahr\n").replace("-,\n", "-,,2026\n"), [A1]),
         (ANONYMOUS, ["71"]),
         (GRADEBOOK, ["a1", "b2", "c3", "d4"]),
+        (GRADEBOOK.replace("Student, Test", "Testteilnehmer"), ["a1", "b2", "c3", "d4"]),
+        (GRADEBOOK.replace("b2", "b2" * 20), ["a1", "b2" * 20, "c3", "d4"]),
+        (re.sub(r"SIS Login ID|5e", "x", GRADEBOOK), ["71", "72", "73", "74"]),
         (SPLIT_NAMES, ["a1"]),
     ],
-    ids=["Moodle", "a word for a grade", "in German", "anonymous", "Canvas", "with semicolons"],
+    ids=[
+        *["Moodle", "a word for a grade", "in German", "hours with h", "an added column"],
+        *["anonymous", "Canvas", "translated", "a hash for a login", "no logins", "semicolons"],
+    ],
 )
 def test_an_export_is_a_roster(room, text, ids):
     roster = read_roster(export(room, text))
@@ -151,6 +159,7 @@ def test_the_round_trip(room, system, imports, hands_out):
 
     room.give(ids[0], reply=3.5, comment="Well put.")
     room.give(ids[1], reply=1, comment="Say why.")
+    room.give(ids[2], reply=4)  # which does not settle what the classmate's code is worth
     assert room.grade(source=source) == 0
     assert imports(room.out / f"{system}-grades.csv") == {"71": "19.5", "72": "12"}
     assert f"The import changes {ids[1]} from 5.00" in room.said and "maximum" not in room.said
@@ -206,6 +215,47 @@ def test_marks_follow_a_student_from_one_kind_of_roster_to_another(room):
     room.enrol("a1")
     assert room.grade() == 0
     assert (room.rows()["a1"]["score"], room.rows()["a1"]["to_mark"]) == ("18", "0")
+
+
+def test_a_classmates_notebook_is_sent_once_a_person_has_marked_all_of_it(final):
+    export(final, GRADEBOOK)
+    final.hand_in(NAMES["canvas"][2], final.work("a1", reply="YOUR ANSWER HERE"))
+    assert final.grade() == 0
+    assert canvas_imports(final.out / "canvas-grades.csv") == {"71": "16"}
+    assert "must mark its code" in final.rows()["c3"]["note"]
+    shown = final.out / "course" / "autograded" / "c3" / final.name / f"{final.name}.ipynb"
+    assert "handed out to someone else" in nbformat.read(shown, 4).cells[0].source
+
+    final.give("c3", all=0)
+    assert final.grade() == 0
+    assert canvas_imports(final.out / "canvas-grades.csv") == {"71": "16", "73": "0"}
+    assert "Changed: c3. Was 10 (not final), now 0" in final.said
+
+
+def test_marks_stay_with_the_systems_number(room):
+    worksheet = GERMAN.replace("ID-Nummer", "Abteilung").replace("007", "Physik")
+    sheet = room.out / "moodle-grades.csv"
+    export(room, worksheet)
+    room.hand_in(NAMES["moodle"][0], room.work(A1, importance=room.SLIP))
+    assert room.grade() == 0
+    room.give(A1, reply=2, comment="For Jo.")
+
+    export(room, worksheet.replace("in71", "in81").replace("a1@", "newcomer@"))
+    assert room.grade() == 0
+    assert [(r["status"], r["marker_comments"]) for r in room.sheet()] == [("missing", "")]
+
+    export(room, worksheet.replace("in71", "in91"))  # another assignment's
+    assert room.grade() == 0
+    assert f"Not sent: {A1}'s 13" in room.said and table(sheet)[1] == []
+    assert moodle_hands_out(room.out / "moodle-feedback.zip") == {}
+
+    export(room, worksheet)
+    assert room.grade() == 0
+    export(room, worksheet.replace("a1@", "married@"))
+    room.hand_in(NAMES["moodle"][0], room.work(A1))  # the hand-out has the old address
+    assert room.grade() == 0
+    assert [(row["ID"], row["Bewertung"]) for row in table(sheet)[1]] == [("Teilnehmer/in71", "18")]
+    assert "tick the box" in room.said
 
 
 def test_a_file_that_the_roster_cannot_explain_gets_no_score(room):

@@ -53,7 +53,8 @@ class Batch:
         try:
             if problem := file.problem or submission.problem:
                 raise Unreadable(problem)
-            notebook, notes = merge(self.master.key(file.issued_to or id_), submission.cells)
+            key = self.master.key(file.issued_to or id_)
+            notebook, notes = merge(key, submission.cells, file.is_borrowed)
         except Unreadable as error:
             if has_result:
                 self._pass_over(id_, file, f"It {error}. {file.doubt}".strip())

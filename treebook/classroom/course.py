@@ -25,7 +25,7 @@ from sqlalchemy.exc import OperationalError
 
 from treebook.classroom.history import History, Past
 from treebook.classroom.masters import hand_out, process
-from treebook.classroom.merge import NEARBY, RUBRIC
+from treebook.classroom.merge import BORROWED, NEARBY, RUBRIC
 from treebook.sources import is_occupied
 from treekit._files import write_whole
 
@@ -67,6 +67,10 @@ def check_folder(out: Path, assignment: str) -> None:
         raise ValueError(f"{out} already exists and holds no earlier grading. Choose a new --out.")
     if (held := read_settings(out)["assignment"]) != assignment:
         raise ValueError(f"{out} holds the grades for {held}. Give each assignment its own --out.")
+
+
+def history_in(out: Path) -> History:
+    return History(out / "course" / "history.json")
 
 
 def on_disk(name: str) -> str:
@@ -120,7 +124,7 @@ def open_course(out: Path, assignment: str, key: NotebookNode) -> Iterator["Cour
 class Course:
     def __init__(self, folder: Path, assignment: str, book: Gradebook) -> None:
         self.folder, self.assignment, self.book = folder, assignment, book
-        self.history = History(folder / "history.json")
+        self.history = history_in(folder.parent)
         self.keys: dict[str, str] = {}  # the name that an ID's work is kept under
 
     def recorded(self) -> list[str]:
@@ -165,12 +169,13 @@ class Course:
                 self.book.update_or_create_submission(self.assignment, key)
             marks = self.marks(student_id)
         grades = {grade.name: grade for grade in marks.grades}
+        is_borrowed = notebook.cells[0].source == BORROWED
         for cell in filter(is_grade, notebook.cells):
             name = cell.metadata.nbgrader.grade_id
             grade = grades[name]
             score = determine_grade(cell)[0] if has_run or is_solution(cell) else None
             if grade.manual_score is None:
-                grade.needs_manual_grade = score is None
+                grade.needs_manual_grade = score is None or is_borrowed
             elif score != grade.auto_score or judged[name] != judged_before[name]:
                 grade.needs_manual_grade = True
             grade.auto_score = score

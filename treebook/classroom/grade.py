@@ -4,7 +4,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from treebook.classroom.batch import Batch
-from treebook.classroom.course import Course, check_folder, open_course
+from treebook.classroom.course import Course, check_folder, history_in, open_course
 from treebook.classroom.history import Past
 from treebook.classroom.masters import Master
 from treebook.classroom.matching import Matches, match
@@ -29,10 +29,11 @@ def grade(
 ) -> None:
     """Grade what is new or changed, or else the students in `again`, and write the results."""
     roster = read_roster(roster_file)
+    check_folder(out, master.name)
+    roster = history_in(out).with_former_ids(roster)
     if unknown := [id_ for id_ in again if not roster.find(id_)]:
         raise ValueError(f"The ID {unknown[0]!r} is not in {roster_file.name}.")
     again = [student.id for student in map(roster.find, again) if student]
-    check_folder(out, master.name)
 
     with open_uploads(source, ignore=[out, roster_file]) as uploads:
         if not uploads:
@@ -80,5 +81,5 @@ def _with_other_phrase(master: Master, roster: Roster, matches: Matches) -> list
         if owners.get(numbers, id_) != id_:
             file = matches.chosen[id_]
             doubt = f"{file.doubt} It has the numbers handed out to {owners[numbers]}."
-            matches.chosen[id_] = replace(file, doubt=doubt.strip())
+            matches.chosen[id_] = replace(file, doubt=doubt.strip(), is_borrowed=True)
     return [id_ for id_, numbers in odd.items() if numbers not in owners]

@@ -4,7 +4,7 @@ It lies beside the records of format 1, and a folder without it starts one from 
 """
 
 import json
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from itertools import chain, count
 from pathlib import Path
 
@@ -71,6 +71,15 @@ class Past:
             return theirs < own
         return list(file.upload.modified) < self.modified
 
+    def other_id(self, key: str, roster: Roster) -> str | None:
+        """Who this is in another kind of roster.
+
+        In the same kind the number tells. An alias such as a department may pass to a newcomer.
+        """
+        if roster.export and self.number.startswith(roster.export.system):
+            return None
+        return next((s.id for s in map(roster.find, [key, *self.ids]) if s), None)
+
     def take(self, file: File) -> None:
         if file.work != self.work:
             self.replaced = sorted({*self.replaced, self.work} - {file.work, ""})
@@ -93,10 +102,19 @@ class History:
         stored = {"column": self.column, "pages": self.pages, "students": students}
         write_whole(self.path, json.dumps(stored).encode("ascii"))
 
+    def with_former_ids(self, roster: Roster) -> Roster:
+        """A hand-out keeps its ID, though the platform may change an address or a login."""
+        numbers, former = _numbers(roster), {p.number: p.ids for p in self.students.values()}
+        students = []
+        for student in roster.students:
+            ids = former.get(numbers[student.id], []) if student.seat else []
+            free = [id_ for id_ in ids if not roster.find(id_)]
+            students.append(replace(student, aliases=(*student.aliases, *free)))
+        return Roster(students, roster.export)
+
     def keys_for(self, roster: Roster) -> dict[str, str]:
         """The name that each student's marks are kept under: the ID that they first had."""
-        system = roster.export.system if roster.export else ""
-        numbers = {s.id: f"{system} {s.seat.number}" for s in roster.students if s.seat}
+        numbers = _numbers(roster)
         by_number = {number: id_ for id_, number in numbers.items()}
         ids = {folded(student.id): student.id for student in roster.students}
         clues = {  # the surest first
@@ -104,7 +122,7 @@ class History:
                 by_number.get(past.number),
                 key if ids.get(folded(key)) == key else None,
                 ids.get(folded(key)),
-                next((s.id for s in map(roster.find, [key, *past.ids]) if s), None),
+                past.other_id(key, roster),
             ]
             for key, past in self.students.items()
         }
@@ -128,3 +146,8 @@ class History:
         taken = set(map(folded, self.students))
         names = chain([id_], (f"{id_}-{number}" for number in count(2)))
         return next(name for name in names if folded(name) not in taken)
+
+
+def _numbers(roster: Roster) -> dict[str, str]:
+    system = roster.export.system if roster.export else ""
+    return {s.id: f"{system} {s.seat.number}" for s in roster.students if s.seat}

@@ -24,6 +24,7 @@ class File:
     work: str  # a digest, which a new download leaves as it is
     doubt: str = ""  # on whose it is
     issued_to: str = ""  # the ID inside, if that is one of the owner's
+    is_borrowed: bool = False  # it was handed out to someone else
 
     @property
     def inside(self) -> str:
@@ -87,7 +88,7 @@ def _as_theirs(file: File, student: Student, roster: Roster) -> File:
             "with the IDs that were handed out."
         )
         return replace(file, problem="has a student ID that is not on the roster", doubt=doubt)
-    return file
+    return replace(file, is_borrowed=bool(file.inside))
 
 
 def _merit(file: File, student: Student, is_named: bool) -> tuple[object, ...]:

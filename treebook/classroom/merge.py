@@ -18,11 +18,17 @@ from treebook.classroom.uploads import Unreadable
 
 NEARBY = "*The answer cell is missing or empty. The answer may be in a cell nearby.*"
 RUBRIC = "#### For the marker"
+BORROWED = (
+    f"{RUBRIC}\n\n**This notebook was handed out to someone else,** whom the note in the grades "
+    "names. The grade is not final until you have given every part a mark, the code too."
+)
 WRITTEN_IN = "*The student wrote this into the cell above:*"
 PICTURE = re.compile(r"image/(png|jpeg)")
 
 
-def merge(key: NotebookNode, cells: list[Cell]) -> tuple[NotebookNode, list[str]]:
+def merge(
+    key: NotebookNode, cells: list[Cell], is_borrowed: bool = False
+) -> tuple[NotebookNode, list[str]]:
     """The notebook to run and then mark, and notes on what had to be mended."""
     notebook = hand_out(key)
     blanks = {cell.metadata.nbgrader.grade_id: cell for cell in notebook.cells}
@@ -53,6 +59,8 @@ def merge(key: NotebookNode, cells: list[Cell]) -> tuple[NotebookNode, list[str]
         notebook.cells += map(_own, above)
         if facts.solution and facts.grade:
             notebook.cells.append(new_markdown_cell(f"{RUBRIC}\n\n{model.source}"))
+    if is_borrowed:
+        notebook.cells.insert(0, new_markdown_cell(BORROWED))
     for number, cell in enumerate(notebook.cells):
         cell.id = f"cell-{number}"
     if len(notes) > 4:

@@ -30,6 +30,7 @@ class Part:
     is_written: bool
     score: float | None = None  # None until someone has marked it
     is_stale: bool = False  # marked by a person before the work last changed
+    is_held: bool = False  # its automatic mark is for a notebook handed out to someone else
     answer: str = ""
     messages: list[str] = field(default_factory=list)
     comments: list[str] = field(default_factory=list)
@@ -55,7 +56,7 @@ class Result:
 
     @property
     def to_mark(self) -> int:
-        return sum(part.score is None or part.is_stale for part in self.parts)
+        return sum(part.score is None or part.is_stale or part.is_held for part in self.parts)
 
     @property
     def is_final(self) -> bool:
@@ -70,6 +71,8 @@ class Result:
         notes = list(self.notes)
         if waiting := sum(part.points for part in self.parts if part.score is None):
             notes.append(f"{waiting:g} points are still to be marked by a person.")
+        if any(part.is_held for part in self.parts):
+            notes.append("It is someone else's notebook, so a person must mark its code too.")
         notes += [f"'{p.title}' changed after it was marked." for p in self.parts if p.is_stale]
         scores = self.score(is_written=False), self.score(is_written=True)
         row = self.status, self.score(), self.max_score, " ".join(notes), *scores, self.to_mark
@@ -113,6 +116,7 @@ def _parts(notebook: NotebookNode, course: Course, student_id: str) -> list[Part
         part = Part(title, grade.max_score, is_written=facts.solution)
         if grade.manual_score is not None or grade.auto_score is not None:
             part.score = grade.score
+            part.is_held = grade.manual_score is None and grade.needs_manual_grade
         part.is_stale = grade.manual_score is not None and grade.needs_manual_grade
         if not part.is_written and part.score is not None and part.score < part.points:
             part.answer = "\n\n".join(answer.source for answer in answers)

@@ -6,6 +6,7 @@ from treebook.classroom.masters import Master
 from treebook.classroom.matching import Matches
 from treebook.classroom.platforms import canvas, moodle
 from treebook.classroom.platforms.export import Column, Export, NoColumn, Seat, points
+from treebook.classroom.platforms.senders import sender_of
 from treebook.classroom.results import Result
 from treebook.classroom.roster import Roster
 from treebook.classroom.sheets import as_csv, as_zip
@@ -26,11 +27,9 @@ def files_to_return(
         return {}, []
     system = export.system
     sheet, archive = f"{system.lower()}-grades.csv", f"{system.lower()}-feedback.zip"
-    finals = [
-        (s.id, s.seat, r) for s in roster.students if s.seat and (r := results[s.id]).is_final
-    ]
-    feedback, lines = _feedback(export, master.name, finals, matches)
-    files = {archive: as_zip(feedback)}
+    lines: list[str] = []
+    finals = _finals(system, roster, results, lines)
+    files = {archive: as_zip(_feedback(export, master.name, finals, matches, lines))}
     try:
         column = export.column(chosen or history.column, master.name, master.title)
     except NoColumn as error:
@@ -40,6 +39,7 @@ def files_to_return(
 
     scores = _scores(export, column, finals, lines)
     files[sheet] = as_csv(export.import_rows(column, scores), plain=["-"])
+    lines += export.warnings([seat for seat, _ in scores])
     ours = next(iter(results.values())).max_score
     if column.maximum not in (None, ours):
         lines.append(
@@ -49,6 +49,25 @@ def files_to_return(
     count = f"{len(scores)} of {len(results)} students, for the column {column.name!r}"
     steps = f"Import it, and then upload {archive}." if scores else "There is nothing to send yet."
     return files, [*lines, f"For {system}: {sheet} has the final grades of {count}. {steps}"]
+
+
+def _finals(system: str, roster: Roster, results: dict[str, Result], lines: list[str]) -> Finals:
+    """The final results, less any that rests on an upload under another of the system's numbers."""
+    finals = []
+    for student in roster.students:
+        seat, result = student.seat, results[student.id]
+        if seat is None or not result.is_final:
+            continue
+        sender = sender_of(result.file)
+        if sender and sender.system == system and sender.number != seat.number:
+            lines.append(
+                f"Not sent: {student.id}'s {result.score():g}, because {system}'s number "
+                f"{sender.number} uploaded the file, and this roster has them as {seat.number}. "
+                "Is it another assignment's roster, or another person with this ID?"
+            )
+        else:
+            finals.append((student.id, seat, result))
+    return finals
 
 
 def _scores(
@@ -67,9 +86,9 @@ def _scores(
 
 
 def _feedback(
-    export: Export, assignment: str, finals: Finals, matches: Matches
-) -> tuple[dict[str, bytes], list[str]]:
-    files, lines = {}, []
+    export: Export, assignment: str, finals: Finals, matches: Matches, lines: list[str]
+) -> dict[str, bytes]:
+    files = {}
     for id_, seat, result in finals:
         if isinstance(export, moodle.Worksheet):
             name = moodle.feedback_name(seat, f"{assignment}-feedback.html")
@@ -81,4 +100,4 @@ def _feedback(
                 f"Send {id_} their page from the feedback folder. Canvas takes feedback only "
                 "under the name of a file in their latest submission, and that has no notebook."
             )
-    return files, lines
+    return files

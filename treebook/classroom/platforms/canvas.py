@@ -7,7 +7,7 @@ from treebook.classroom.platforms.senders import file_number, sender_of
 from treebook.classroom.variants import RECIPES, folded
 
 ASSIGNMENT = re.compile(r"(.*) \((\d+)\)")
-TEST_LOGIN = re.compile(r"[0-9a-f]{40}")  # all that marks the student of Student View
+TEST_NAME, TEST_LOGIN = "Student, Test", re.compile(r"[0-9a-f]{40}")
 MAXIMA = "Points Possible"
 HELD = {"EX": "Canvas has them as excused", "N/A": "Canvas has no grade for them to set"}
 
@@ -25,13 +25,14 @@ class Gradebook(Export):
         self.assignments = {n: m for n in names[len(identity) :] if (m := ASSIGNMENT.fullmatch(n))}
         self.seats = []
         for row in rows:
-            login = row.get("SIS Login ID", "")
-            if row is self.maxima or not any(row[n] for n in identity) or TEST_LOGIN.match(login):
+            if row is self.maxima or not any(row[n] for n in identity):
                 continue
+            login = row.get("SIS Login ID", "")
             name = ", ".join(row[part] for part in names[: names.index("ID")])
             # Every export has the login. Whether it has the SIS ID depends on who downloads it.
             ids = [login, row["ID"], row.get("SIS User ID", ""), login.partition("@")[0]]
             self.seats.append(Seat(row["ID"], name, ids, {n: row[n] for n in identity}, row))
+        self.seats = _without_test_student(self.seats)
 
     def column(self, chosen: str, assignment: str, title: str) -> Column:
         columns = self.assignments
@@ -68,6 +69,14 @@ class Gradebook(Export):
         """A blank cell would clear a grade, and any other column would be set or created."""
         rows = ([seat.name, seat.number, seat.row["Section"], score] for seat, score in scores)
         return [["Student", "ID", "Section", column.name], *rows]
+
+
+def _without_test_student(seats: list[Seat]) -> list[Seat]:
+    """Student View's has a hash for a login. Where that is hidden, or others' too, names decide."""
+    hashed = [seat for seat in seats if TEST_LOGIN.fullmatch(seat.ids[0])]
+    unsure = hashed or [seat for seat in seats if not seat.ids[0]]
+    tests = hashed if len(hashed) == 1 else [seat for seat in unsure if seat.name == TEST_NAME]
+    return [seat for seat in seats if seat not in tests]
 
 
 def _words(text: str) -> str:

@@ -47,6 +47,10 @@ class Export(ABC):
     def import_rows(self, column: Column, scores: list[tuple[Seat, float]]) -> list[list[object]]:
         """A table that sets these scores, and changes nothing else."""
 
+    def warnings(self, seats: list[Seat]) -> list[str]:
+        """What to know before these students' rows are imported."""
+        return []
+
 
 def points(cell: str) -> float | None:
     """The number in a cell, written in any language."""

@@ -9,7 +9,7 @@ from itertools import pairwise
 from treebook.classroom.platforms.export import Column, Export, NoColumn, Row, Seat, points
 
 PARTICIPANT = re.compile(r"(\D+)(\d+)")
-DATE = re.compile(r"'?-|.*\d{4}.*\d[:.]\d\d.*")
+DATE = re.compile(r"'?-|.*\d{4}.*\d(?:[:.]| ?h ?)\d\d.*")
 MARKED = "Last modified (grade)"
 EMAIL = re.compile(r"([^@\s]+)@[^@\s]+")
 
@@ -24,8 +24,12 @@ class Worksheet(Export):
         found = [PARTICIPANT.fullmatch(cell) for cell in cells[self.identifier]]
         numbers = [match[2] for match in found if match]
         self.dates = [n for n in others if n == MARKED or all(map(DATE.fullmatch, cells[n]))]
-        pairs = [(a, b) for a, b in pairwise(others) if _are_grades(cells[a], cells[b])]
-        if len(numbers) < len(rows) or not self.dates or not (pairs or "Grade" in others):
+        if len(numbers) < len(rows) or not self.dates:
+            raise LookupError
+        # Comments, and any column that the instructor has added, come after the dates.
+        before = pairwise(others[: others.index(self.dates[-1])])
+        pairs = [(a, b) for a, b in before if _are_grades(cells[a], cells[b])]
+        if not pairs and "Grade" not in others:
             raise LookupError
         self.grade, maximum = pairs[-1] if pairs else ("Grade", "Maximum grade")
         self.maximum = points(rows[0].get(maximum, ""))
@@ -51,6 +55,16 @@ class Worksheet(Export):
         names = [self.identifier, *list(self.seats[0].details)[:1], column.name, *self.dates]
         rows = ({**seat.row, column.name: score} for seat, score in scores)
         return [[*names], *([row[name] for name in names] for row in rows)]
+
+    def warnings(self, seats: list[Seat]) -> list[str]:
+        """Moodle reads a date back with PHP's strtotime, which knows only English."""
+        if MARKED in self.dates or not seats:
+            return []
+        return [
+            "Moodle cannot read its own dates in this language, and skips a student who has a "
+            "grade or a feedback file. Use a fresh worksheet, and tick the box that allows "
+            "updating records that were modified more recently in Moodle."
+        ]
 
 
 def _are_grades(grades: list[str], maxima: list[str]) -> bool:
