@@ -92,6 +92,13 @@ def test_a_copy_does_not_displace_its_owners_file():
     assert found.left_out[0][:2] == (copy, "s10") and "second submission" in found.notes["s10"][0]
 
 
+def test_two_uploaders_that_the_roster_cannot_tell_apart_are_a_doubt():
+    found = matched(*((f"Ten Example_{n}_assignsubmission_file/a.ipynb", "s10") for n in (8, 9)))
+    assert "Several people uploaded" in found.chosen["s10"].doubt
+    found = matched(*((f"tenexample_8_{n}_a.ipynb", "s10") for n in (101, 102)))
+    assert not found.chosen["s10"].doubt
+
+
 def test_the_newest_worked_file_is_taken(room):
     for age, (name, notebook) in enumerate(
         [

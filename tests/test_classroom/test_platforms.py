@@ -258,6 +258,13 @@ def test_marks_stay_with_the_systems_number(room):
     assert "tick the box" in room.said
 
 
+def test_work_sent_by_hand_may_be_named_by_the_start_of_an_address(room):
+    room.hand_in("b2/work.ipynb", room.work(A1))
+    with open_uploads(room.folder / "in", []) as files:
+        chosen = match(files, read_roster(export(room, WORKSHEET)), room.name).chosen
+    assert {id_: file.is_borrowed for id_, file in chosen.items()} == {"b2@example.org": True}
+
+
 def test_a_file_that_the_roster_cannot_explain_gets_no_score(room):
     export(room, WORKSHEET)
     room.hand_in(NAMES["moodle"][0], room.work("gone"))

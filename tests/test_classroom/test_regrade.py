@@ -4,6 +4,8 @@ import pytest
 from nbformat.v4 import new_markdown_cell
 
 from treebook.classroom.course import open_course
+from treebook.classroom.merge import NEARBY, merge
+from treebook.classroom.submission import Cell
 
 
 def outcome(room, id_="a1"):
@@ -124,6 +126,23 @@ def test_an_answer_in_the_wrong_cell_waits_for_a_person(room):
         ("", "1"),
         ("0", "0"),
     ]
+
+
+@pytest.mark.parametrize(
+    ("code", "waits"),
+    [
+        ("# A share is no cause.", True),
+        ('"""A share is no cause."""', True),
+        ("A share is not a cause, I'd say.", True),
+        ("%pip install trees", False),
+        ("# a try\nprint(1)", False),
+    ],
+)
+def test_so_does_text_in_a_code_cell_far_from_the_answer(room, code, waits):
+    cells = [Cell(True, code, ()), Cell(False, "YOUR ANSWER HERE", ("reply",))]
+    cells.insert(1, Cell(True, "", ("importance",)))
+    notebook, _ = merge(room.master.key("a1"), cells)
+    assert (NEARBY in [cell.source for cell in notebook.cells]) == waits
 
 
 @pytest.mark.parametrize(

@@ -12,6 +12,12 @@ from treebook.classroom.submission import read_submission
 from treebook.classroom.uploads import Upload
 from treebook.classroom.variants import digest, folded
 
+OWNING = 5  # how many of a file's merits bear on whose it is
+SEVERAL_SENDERS = (
+    "Several people uploaded a file that fits this student, so the one taken may be another's. "
+    "Use Moodle's worksheet or Canvas's gradebook as --roster."
+)
+
 
 @dataclass(frozen=True)
 class File:
@@ -62,7 +68,10 @@ def match(uploads: list[Upload], roster: Roster, assignment: str) -> Matches:
         unsure += not is_named and sender_of(file.upload.name) is not None
 
     for id_, theirs in claims.items():
-        (_, best), *others = sorted(theirs, key=lambda claim: claim[0], reverse=True)
+        (merit, best), *others = sorted(theirs, key=lambda claim: claim[0], reverse=True)
+        equals = (sender_of(f.upload.name) for m, f in theirs if m[:OWNING] == merit[:OWNING])
+        if len({sender.number for sender in equals if sender}) > 1:
+            best = replace(best, doubt=f"{best.doubt} {SEVERAL_SENDERS}".strip())
         matches.chosen[id_] = best
         for _, file in others:
             what = file.problem or "is a second submission"

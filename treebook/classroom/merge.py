@@ -40,7 +40,7 @@ def merge(
         if blank.cell_type == "markdown" and not blank.metadata.nbgrader.solution:
             added[name][:0] = (w for cell in copies.get(name, []) for w in _written_in(cell, blank))
     # A blank answer is given 0 unseen, so there must be nothing else that could be the answer.
-    has_prose = any(not cell.is_code for own in added.values() for cell in own)
+    has_prose = any(cell.is_prose for own in added.values() for cell in own)
 
     notebook.cells, notes, above = [*map(_own, added[None])], [], added[None]
     for (name, blank), model in zip(blanks.items(), key.cells, strict=True):

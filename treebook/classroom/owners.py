@@ -24,6 +24,9 @@ class Owners:
         """`files` has the path of every file in the batch, and the ID inside it or ""."""
         self.roster = roster
         self.students = {folded(student.id): student for student in roster.students}
+        for student in roster.students:  # work sent by hand is named by the login, not the address
+            if (login := folded(student.id).partition("@")[0]) in student.aliases:
+                self.students[login] = student
         longest_first = "|".join(map(re.escape, sorted(self.students, key=len, reverse=True)))
         self.pattern = re.compile(rf"(?<![a-z0-9])(?:{longest_first})(?![a-z0-9])")
         # A folder that holds most of the class is named after the course, not after a student.
@@ -49,7 +52,8 @@ class Owners:
         inner, sender = self.roster.find(inside), sender_of(path)
         named, hinted = self._ids_in(path)
         senders = self._senders(sender) if sender else []
-        if suspects := senders or [self.students[id_] for id_ in named]:
+        by_name = {self.students[id_].id: self.students[id_] for id_ in named}
+        if suspects := senders or list(by_name.values()):
             if inner and inner in suspects:
                 return inner, True, ""
             if len(suspects) > 1:

@@ -1,7 +1,9 @@
 """Read a submitted notebook. Only its stamp, its cells' text and pasted pictures are kept."""
 
+import ast
 import json
 import re
+import warnings
 from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
@@ -10,6 +12,7 @@ from treebook.classroom.stamp import FORMAT, Stamp
 from treebook.classroom.uploads import Unreadable, Upload
 
 STUB = re.compile(r"raise NotImplementedError\(\)|\AYOUR ANSWER HERE\s*\Z")
+MAGIC = re.compile(r"^[%!].*", re.MULTILINE)
 
 
 @dataclass(frozen=True)
@@ -19,6 +22,20 @@ class Cell:
     names: tuple[str, ...]  # nbgrader's name for it, and the notebook's own
     attachments: Any = None
     checksum: Any = None  # nbgrader's, of the cell as it was handed out
+
+    @property
+    def is_prose(self) -> bool:
+        """Text, also in a code cell, as a new cell is: comments, strings, or what is not Python."""
+        if not self.is_code:
+            return True
+        source = MAGIC.sub("", self.source).strip()
+        try:
+            with warnings.catch_warnings(action="ignore"):
+                body = ast.parse(source).body
+        except (SyntaxError, ValueError, RecursionError, MemoryError):
+            return True
+        texts = (isinstance(s, ast.Expr) and isinstance(s.value, ast.Constant) for s in body)
+        return bool(source) and all(texts)
 
 
 @dataclass(frozen=True)
