@@ -18,8 +18,7 @@ def name_list(names: Iterable[Any], count: int | None, argument: str) -> list[An
         raise TypeError(f"{argument} must be a flat list of names, but it holds {nested[0]!r}.")
     if count is not None and len(names) != count:
         raise ValueError(f"{argument} has {len(names)} names, but the model needs {count}.")
-    repeated = [name for name, times in Counter(names).items() if times > 1]
-    if repeated:
+    if repeated := [name for name, times in Counter(names).items() if times > 1]:
         raise ValueError(f"{argument} repeats {repeated[0]!r}. Make each name different.")
     return names
 

@@ -13,7 +13,7 @@ READERS = {"XGBModel": "helpers._xgboost", "LGBMModel": "helpers._lightgbm"}
 
 
 class Tree(NamedTuple):
-    """An entry for each node, with children after their parents."""
+    """An entry for each node, beginning with the root."""
 
     left: np.ndarray  # -1 in a leaf
     right: np.ndarray
@@ -45,8 +45,12 @@ def library_of(model: Any) -> tuple[Any, Any]:
 
 def add_upwards(left: np.ndarray, right: np.ndarray, sums: np.ndarray) -> np.ndarray:
     """Given `sums` for the leaves, give each other node the sum of its children's."""
-    for node in np.flatnonzero(left >= 0)[::-1]:
-        sums[node] = sums[left[node]] + sums[right[node]]
+    levels, nodes = [], np.array([0])
+    while len(nodes := nodes[left[nodes] >= 0]):
+        levels.append(nodes)
+        nodes = np.concatenate([left[nodes], right[nodes]])
+    for nodes in reversed(levels):
+        sums[nodes] = sums.take(left[nodes], 0) + sums.take(right[nodes], 0)
     return sums
 
 

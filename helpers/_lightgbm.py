@@ -4,6 +4,7 @@ import re
 from typing import Any
 
 import numpy as np
+from scipy.optimize import bisect  # type: ignore[import-untyped, unused-ignore]
 from sklearn.utils.class_weight import compute_sample_weight
 
 from helpers._boosted import Boosted, Tree, add_upwards, require_settings
@@ -50,6 +51,9 @@ def read(model: Any, X: Any, y: np.ndarray) -> Boosted:
         weights *= np.where(y == 1, float(settings["scale_pos_weight"]), 1)
         if settings["is_unbalance"] == "1":
             weights *= np.bincount(y).max() / np.bincount(y)[y]
+        if settings["bagging_freq"] != "0" and settings["data_sample_strategy"] == "bagging":
+            drawn = [float(settings[f"{sign}_bagging_fraction"]) for sign in ("neg", "pos")]
+            weights *= np.take(drawn, y)
     return Boosted(trees, float(settings["learning_rate"]), leaves, first, weights)
 
 
@@ -70,13 +74,26 @@ def _tree(nodes: dict[str, str], settings: dict[str, str], is_many: Any, has_sta
     cover = add_upwards(left, right, cover) + float(settings["lambda_l2"])
     divisor, is_category = cover.copy(), numbers("decision_type") % 2 == 1
     divisor[children[:, is_category & is_many[feature]]] += float(settings["cat_l2"])
-    value = numbers("leaf_value")
-    if has_start:  # the first round's leaves also hold the prediction that the model began with
-        start, root = np.average(value, weights=divisor[splits:]), numbers("internal_value")[:1]
-        if settings["lambda_l1"] == "0" and not np.allclose(root, start, rtol=1e-4, atol=1e-6):
-            # The first residuals do not sum to zero, as with weighted classes. The root shows it.
-            start -= (root[0] - start) * cover[0] / (divisor[splits:].sum() - cover[0])
-        value -= start
-    value = np.pad(value, (splits, 0)) / float(settings["learning_rate"])
-    residuals = add_upwards(left, right, value * divisor)
+    rate, penalty = float(settings["learning_rate"]), float(settings["lambda_l1"])
+    value = np.append(numbers("internal_value"), numbers("leaf_value"))
+    if has_start:
+        value -= _start(value[splits:], divisor[splits:], value[0], cover[0], rate * penalty)
+    residuals = value * divisor / rate
+    if not penalty:  # lambda_l1 shortens each node's sum, so that they no longer add up
+        residuals = add_upwards(left, right, residuals)
     return Tree(left, right, feature, residuals / divisor, residuals / cover)
+
+
+def _start(leaves: np.ndarray, divisor: np.ndarray, root: float, cover: float, l1: float) -> float:
+    """The prediction that the model began with, which the first round's values also hold."""
+    if np.isclose(root, mean := np.average(leaves, weights=divisor), rtol=1e-4, atol=1e-6):
+        return float(mean)
+
+    # Weighted classes move the root too. Find the start at which its residuals are the leaves'.
+    def gap(at: float) -> Any:
+        return (leaves - at) @ divisor + l1 * np.sign(leaves - at).sum() - (root - at) * cover
+
+    side, rounding = np.sign(gap(root)), 1e-5 * (abs(root) + 0.1) * cover  # root has six digits
+    if abs(gap(root)) <= l1 + rounding:
+        return root
+    return float(bisect(lambda at: side * gap(at) + l1 - rounding, root, root + side * 1e6))

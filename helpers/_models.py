@@ -69,21 +69,7 @@ def trees_of(model: Any) -> list[Any]:
     """The `tree_` of every tree in a final model. Gradient boosting's come stage by stage."""
     if isinstance(model, TREES):
         return [model.tree_]
-    members = model.estimators_
-    return [tree.tree_ for tree in (members.flat if isinstance(members, np.ndarray) else members)]
-
-
-def single_tree(model: Any) -> Any:
-    """The one fitted decision tree that `model` is, or ends in."""
-    final = final_model(model)
-    if not isinstance(final, TREES):
-        owner = "model" if final is model else "model[-1]"
-        position = "0, 0" if isinstance(final, GRADIENT_BOOSTING) else "0"
-        raise TypeError(
-            f"This {type(final).__name__} holds {len(trees_of(final))} trees. Pick one, such as "
-            f"{owner}.estimators_[{position}], and pass feature_names, which it does not keep."
-        )
-    return final
+    return [tree.tree_ for tree in np.ravel(model.estimators_)]
 
 
 def names_of_features(model: Any, feature_names: Iterable[Any] | None) -> list[Any]:

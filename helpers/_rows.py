@@ -1,13 +1,15 @@
-"""Check the rows and the targets on which a fitted model is to be scored."""
+"""The rows on which a fitted model is scored: their targets, their weights and their leaves."""
 
 import warnings
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from sklearn.utils.validation import column_or_1d
+from sklearn.base import is_classifier
+from sklearn.utils.validation import column_or_1d, validate_data
 
-from helpers._models import refuse
+from helpers._models import FORESTS, TREES, final_model, refuse, transformed, trees_of
 
 
 def targets_of(model: Any, X: Any, y: Any) -> np.ndarray:
@@ -46,3 +48,40 @@ def weights_of(sample_weight: Any, count: int) -> np.ndarray:
     if weights.shape != (count,) or not (np.isfinite(weights) & (weights >= 0)).all():
         raise ValueError(f"sample_weight must hold {count} finite numbers, none of them negative.")
     return weights
+
+
+class Rows:
+    """Rows in the form that a model's trees take, and their targets."""
+
+    def __init__(self, model: Any, X: Any, y: np.ndarray) -> None:
+        self.model = final = final_model(model)
+        if not isinstance(final, TREES + FORESTS):
+            refuse(final, "is boosted, and only gradient boosting suits held_out_importance")
+        if final.monotonic_cst is not None:
+            refuse(final, "has monotonic_cst, which hides its nodes' own values")
+        if final.criterion in ("absolute_error", "poisson"):
+            refuse(final, f"has criterion={final.criterion!r}, whose impurity is not a variance")
+        self.trees, self.y, self.has_classes = trees_of(final), y, is_classifier(final)
+        X = transformed(model, X)
+        # Only the model itself knows how it encoded native categorical columns.
+        self.is_routed = getattr(final, "is_categorical_", None) is not None
+        if self.is_routed:
+            self.X = final.apply(X).reshape(len(X), -1)
+        else:
+            # Trees compare in float32. In float64 a value next to a threshold can go the wrong way.
+            form = {"dtype": np.float32, "accept_sparse": "csr", "order": "C"}
+            self.X = validate_data(final, X, reset=False, ensure_all_finite="allow-nan", **form)
+
+    @cached_property
+    def samples(self) -> list[np.ndarray]:
+        """The training rows that each tree's bootstrap drew. Empty if there is no such record."""
+        is_drawn = getattr(self.model, "bootstrap", False)
+        return getattr(self.model, "estimators_samples_", []) if is_drawn else []
+
+    def leaves(self, tree: int, rows: Any) -> np.ndarray:
+        """The leaf of tree number `tree` that each of `rows`, positions or a slice, ends in."""
+        if self.is_routed:
+            return np.asarray(self.X[rows, tree])
+        can_take = isinstance(self.X, np.ndarray) and isinstance(rows, np.ndarray)
+        X = self.X.take(rows, axis=0) if can_take else self.X[rows]  # take is the quicker
+        return np.asarray(self.trees[tree].apply(X))

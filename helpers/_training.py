@@ -6,15 +6,14 @@ from collections.abc import Iterator
 import numpy as np
 from scipy import stats  # type: ignore[import-untyped, unused-ignore]
 
-from helpers._routing import Rows
+from helpers._rows import Rows
 
 OTHERWISE = "or use held_out_importance on rows that the forest was not fitted to."
 
 
 def out_of_bag(rows: Rows) -> Iterator[np.ndarray]:
     """For each tree, the rows that it did not draw. `rows` must be the training rows."""
-    forest, n = rows.model, len(rows.y)
-    samples = getattr(forest, "bootstrap", False) and getattr(forest, "estimators_samples_", None)
+    forest, n, samples = rows.model, len(rows.y), rows.samples
     if not samples:
         raise ValueError(
             f"This {type(forest).__name__} has no out-of-bag rows on record. Fit one of "
@@ -48,20 +47,35 @@ def out_of_bag(rows: Rows) -> Iterator[np.ndarray]:
             )
 
 
+def warn_if_weighted(rows: Rows) -> None:
+    """Held-out variance needs the new rows to be weighted as the training rows were."""
+    if rows.has_classes:
+        return
+    if rows.samples:  # a bootstrap draws rows in proportion to their weights
+        is_even = stats.chisquare(np.bincount(np.concatenate(rows.samples))).pvalue > 1e-9
+    else:
+        each = rows.trees[0].weighted_n_node_samples / rows.trees[0].n_node_samples
+        is_even = np.allclose(each, each[0], atol=0)
+    if not is_even:
+        warnings.warn(
+            "This model seems to have been fitted with sample_weight, so a column that only goes "
+            "with the weights can score high. Give held_out_importance new rows, and a "
+            "sample_weight for them by the same rule.",
+            stacklevel=3,
+        )
+
+
 def holds_training_rows(rows: Rows) -> bool:
     """Whether the first tree finds all its own rows again, and too well for it to be chance."""
-    tree, n = rows.trees[0], len(rows.y)
-    is_leaf = tree.children_left == tree.children_right
-    trained, found = tree.n_node_samples[is_leaf], _found(rows, 0, np.arange(n))[is_leaf]
+    n = len(rows.y)
+    found, trained = _leaf_counts(rows, 0, np.arange(n))
     if (found < trained).any():
         return False
     shares = trained / trained.sum()
     if stats.poisson.logsf(trained - 1, n * shares).sum() < np.log(1e-3):
         return True
     # New rows may well fill a few large leaves, but seldom to the very row.
-    drawn = np.arange(n)
-    if getattr(rows.model, "bootstrap", False):
-        drawn = getattr(rows.model, "estimators_samples_", [drawn])[0]
+    drawn = rows.samples[0] if rows.samples else np.arange(n)
     is_rare = stats.multinomial.logpmf(trained, trained.sum(), shares) < np.log(1e-3)
     return bool(is_rare and drawn.max() < n and _grew_on(rows, 0, drawn))
 
@@ -69,17 +83,17 @@ def holds_training_rows(rows: Rows) -> bool:
 def _grew_on(rows: Rows, number: int, drawn: np.ndarray) -> bool:
     """Whether the rows `drawn` land in the leaves of a tree as its training rows did."""
     tree, distinct = rows.trees[number], np.flatnonzero(np.bincount(drawn))
-    is_leaf = tree.children_left == tree.children_right
     if not rows.has_classes and not np.isclose(rows.y[drawn].mean(), tree.value[0, 0, 0], 1e-9):
         return False
-    return np.array_equal(_found(rows, number, distinct)[is_leaf], tree.n_node_samples[is_leaf])
+    return np.array_equal(*_leaf_counts(rows, number, distinct))
 
 
-def _found(rows: Rows, number: int, chosen: np.ndarray) -> np.ndarray:
-    """How many `chosen` rows end in each node with a target that it could have been grown on."""
+def _leaf_counts(rows: Rows, number: int, chosen: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """For each leaf, how many `chosen` rows it could have been grown on, and how many it was."""
     tree, leaves, y = rows.trees[number], rows.leaves(number, chosen), rows.y[chosen]
     if rows.has_classes:
         fits = tree.value[leaves, 0, y] > 0
     else:
         fits = (tree.n_node_samples[leaves] > 1) | np.isclose(tree.value[leaves, 0, 0], y)
-    return np.bincount(leaves[fits], minlength=tree.node_count)
+    is_leaf = tree.children_left == tree.children_right
+    return np.bincount(leaves[fits], minlength=len(is_leaf))[is_leaf], tree.n_node_samples[is_leaf]

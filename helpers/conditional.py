@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 from sklearn.calibration import CalibratedClassifierCV
 from sklearn.frozen import FrozenEstimator
-from sklearn.metrics import check_scoring
+from sklearn.metrics import brier_score_loss, check_scoring, mean_squared_error
 from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
 from helpers._arguments import require_whole_number
@@ -23,7 +23,8 @@ def conditional_importance(
     """What each column adds, given the others, to any fitted model's score on held-out rows.
 
     `scoring` is as in scikit-learn. By default the result is the rise in squared error, which
-    for classes is that of the predicted probabilities: the Brier score.
+    for classes is that of the predicted probabilities: the Brier score. Leave out any ID or date
+    that follows the outcome, even if the model ignores it: given that, causes add little.
     """
     require_whole_number(n_repeats, 1, "n_repeats", or_none=False)
     if hasattr(X, "toarray") or np.ndim(X) != 2 or len(X) < 20:
@@ -38,35 +39,44 @@ def conditional_importance(
 
     def score(rows: pd.DataFrame) -> float:
         given = rows if hasattr(X, "columns") else rows.to_numpy()
-        if scoring is None:
-            return -_squared_error(model, given, targets)
-        return float(check_scoring(model, scoring)(model, given, y))
+        if scoring is not None:
+            return float(check_scoring(model, scoring)(model, given, y))
+        if not hasattr(model, "classes_"):
+            return -float(mean_squared_error(targets, model.predict(given)))
+        chances = model.predict_proba(given)
+        return -float(brier_score_loss(targets, chances, labels=range(chances.shape[1])))
 
-    intact, rng, falls = score(table), np.random.default_rng(random_state), []
+    intact, rng, falls = score(table), np.random.default_rng(random_state), np.zeros(len(own))
     for column, groups in enumerate(alike_rows(table)):
-        shuffled, scores = table.copy(), []
+        shuffled = table.copy()
         for _ in range(n_repeats):
             shuffled.isetitem(column, table.iloc[shuffle_within(groups, rng), column].array)
-            scores.append(intact - score(shuffled))
-        falls.append(np.mean(scores))
+            falls[column] += (intact - score(shuffled)) / n_repeats
     names = X.columns if hasattr(X, "columns") else [f"x{column}" for column in table]
     return pd.Series(falls, index=names, name="conditional")
 
 
 def alike_rows(table: pd.DataFrame) -> list[np.ndarray]:
     """For each column, each row's leaf in a tree that predicts that column from the others."""
-    # As ranks, dates, text, gaps and outliers need no further care.
     is_ordered = [dtype.kind in "biufmM" for dtype in table.infer_objects().dtypes]
-    ranks = [pd.factorize(table.iloc[:, n], sort=sort)[0] for n, sort in enumerate(is_ordered)]
-    codes, groups = np.column_stack(ranks), []
-    for column in range(len(ranks)):
+    codes = np.column_stack([_ranks(table.iloc[:, n], each) for n, each in enumerate(is_ordered)])
+    groups = []
+    for column in range(len(is_ordered)):
         others, target, kind = codes.copy(), codes[:, column], DecisionTreeRegressor
         others[:, column] = 0
         if not is_ordered[column]:  # to bound the memory, the rarest labels count as one
-            common = pd.Series(target).value_counts().index[: min(100, len(table) // 10)]
+            counts = pd.Series(target).value_counts().sort_index()
+            common = counts.nlargest(min(100, len(table) // 10)).index
             target, kind = common.get_indexer(pd.Index(target)), DecisionTreeClassifier
         groups.append(kind(min_samples_leaf=10, random_state=0).fit(others, target).apply(others))
     return groups
+
+
+def _ranks(column: "pd.Series[Any]", is_ordered: bool) -> np.ndarray:
+    """Ranks suit dates, text, gaps and outliers alike, and ignore the order of the rows."""
+    if not is_ordered:  # a label that occurs once, such as a name, makes no two rows alike
+        column = column.astype(str).where(lambda labels: labels.duplicated(keep=False))
+    return pd.factorize(column, sort=True)[0]
 
 
 def shuffle_within(groups: np.ndarray, rng: np.random.Generator) -> np.ndarray:
@@ -74,12 +84,3 @@ def shuffle_within(groups: np.ndarray, rng: np.random.Generator) -> np.ndarray:
     order = np.empty(len(groups), dtype=int)
     order[np.argsort(groups, kind="stable")] = np.lexsort([rng.random(len(groups)), groups])
     return order
-
-
-def _squared_error(model: Any, X: Any, targets: np.ndarray) -> float:
-    if not hasattr(model, "classes_"):
-        return float(np.mean((np.ravel(model.predict(X)) - targets) ** 2))
-    p = model.predict_proba(X)
-    errors = p - (targets[:, None] == np.arange(p.shape[1]))
-    # As in scikit-learn, two classes count as one probability.
-    return float(np.sum(errors**2) / len(p) / (2 if p.shape[1] == 2 else 1))

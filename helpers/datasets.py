@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 import pandas as pd
+from sklearn import datasets
 
 from helpers import _moved
 from helpers._arguments import name_list, require_feature
@@ -19,8 +20,6 @@ def load_iris() -> tuple[pd.DataFrame, "pd.Series[int]"]:
 
     The species are coded 0 for setosa, 1 for versicolor and 2 for virginica.
     """
-    from sklearn import datasets
-
     X, y = datasets.load_iris(return_X_y=True, as_frame=True)
     return X, y.rename("species")
 

@@ -9,12 +9,11 @@ import numpy as np
 from scipy.special import expit, softmax  # type: ignore[import-untyped, unused-ignore]
 
 from helpers import _gradient_boosting
-from helpers._boosted import Boosted, Tree, add_upwards, library_of
+from helpers._boosted import Boosted, Tree, add_upwards
 
 
-def held_out_gain(model: Any, X: Any, y: np.ndarray, weights: Any) -> tuple[np.ndarray, bool]:
+def held_out_gain(library: Any, model: Any, X: Any, y: Any, weights: Any) -> tuple[Any, bool]:
     """Each feature's gain per row of `X`, and whether those seem to be the training rows."""
-    library, _ = library_of(model)
     boosted = (library or _gradient_boosting).read(model, X, y)
     sums, is_training = _sums(model, boosted, y, weights * boosted.weights), boosted.has_same_counts
     if library and sums.any():

@@ -14,18 +14,18 @@ from helpers._models import ADABOOST, GRADIENT_BOOSTING, final_model, names_of_f
 LEAF = -1  # what scikit-learn stores as the child of a node that has none
 
 
-def _decreases(tree: Any) -> tuple[np.ndarray, np.ndarray]:
-    """The nodes that split, and the decrease that each one achieves."""
+def decreases(tree: Any, impurity: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The nodes that split, and the decrease that each one achieves in its `impurity`."""
     nodes = np.flatnonzero(tree.children_left != LEAF)
     left, right = tree.children_left[nodes], tree.children_right[nodes]
     # n_node_samples would ignore sample weights, class weights and bootstrap repeats.
-    weighted = tree.weighted_n_node_samples * tree.impurity
+    weighted = tree.weighted_n_node_samples * impurity
     return nodes, weighted[nodes] - weighted[left] - weighted[right]
 
 
 def _sums(tree: Any) -> np.ndarray:
     """Each feature's sum of decreases in one tree."""
-    nodes, decrease = _decreases(tree)
+    nodes, decrease = decreases(tree, tree.impurity)
     sums = np.bincount(tree.feature[nodes], weights=decrease, minlength=tree.n_features)
     return sums.astype(float)  # a tree without splits would give integers
 
@@ -49,7 +49,7 @@ def split_table(model: Any, feature_names: Iterable[Any] | None = None) -> pd.Da
 
 
 def _columns(number: int, tree: Any) -> dict[str, np.ndarray]:
-    nodes, decrease = _decreases(tree)
+    nodes, decrease = decreases(tree, tree.impurity)
     left, right = tree.children_left[nodes], tree.children_right[nodes]
     n, impurity = tree.weighted_n_node_samples, tree.impurity
     return {

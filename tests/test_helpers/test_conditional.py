@@ -12,7 +12,7 @@ from sklearn.preprocessing import OneHotEncoder
 from sklearn.svm import LinearSVC
 
 from helpers import conditional_importance
-from helpers.conditional import shuffle_within
+from helpers.conditional import alike_rows, shuffle_within
 
 
 def echoes(seed=0, n=1200):
@@ -109,3 +109,28 @@ def test_bad_input(change, message):
     X, y = echoes(n=40)
     with pytest.raises((TypeError, ValueError), match=message):
         conditional_importance(LinearRegression().fit(X, y), *change(X, y))
+
+
+@pytest.mark.parametrize("kind", [str, object, "category"])
+def test_sorting_the_rows_by_outcome_does_not_make_text_stand_for_the_outcome(kind):
+    X, y = echoes(n=400)
+    rng = np.random.default_rng(1)
+    X = X[["cause"]].assign(
+        name=pd.Series([f"n{k}" for k in rng.permutation(400)], dtype=kind),
+        town=pd.Series([f"t{k}" for k in rng.integers(200, size=400)], dtype=kind),
+        number=y.rank().map("{:04.0f}".format).astype(kind),  # given out after the sorting
+    )
+    steps = make_column_transformer(("passthrough", ["cause"]))
+    model, order = make_pipeline(steps, LinearRegression()).fit(X, y), np.argsort(y.to_numpy())
+    assert conditional_importance(model, X.iloc[order], y[order])["cause"] > 1.4
+    for before, after in zip(alike_rows(X), alike_rows(X.iloc[order]), strict=True):
+        assert (before[order] == after).all()
+
+
+def test_a_number_that_follows_the_outcome_does_hide_a_cause():
+    X, y = echoes(n=400)
+    X = X[["cause"]].assign(number=y.rank())
+    steps = make_column_transformer(("passthrough", ["cause"]))
+    model = make_pipeline(steps, LinearRegression()).fit(X, y)
+    alone = conditional_importance(model.fit(X[["cause"]], y), X[["cause"]], y)["cause"]
+    assert conditional_importance(model.fit(X, y), X, y)["cause"] < alone / 10

@@ -2,6 +2,7 @@
 
 import json
 import pickle
+import re
 import subprocess
 import sys
 import warnings
@@ -146,6 +147,48 @@ def test_early_stopping_counts_only_the_trees_that_predict(library, task):
     assert_allclose(importance(model, normalize=False), own_gain(model))
 
 
+@pytest.mark.parametrize("weight", [0.2, 1, 10])
+@pytest.mark.parametrize("reg_lambda", [0, 1e-7, 10])
+@pytest.mark.parametrize("reg_alpha", [1e-9, 0.3, 3])
+def test_lightgbms_first_tree_with_both_penalties(weight, reg_lambda, reg_alpha):
+    """Its start is known here: the log-odds of the training rows, whatever the class's weight."""
+    X, y = table("two")
+    options = {"scale_pos_weight": weight, "reg_lambda": reg_lambda, "reg_alpha": reg_alpha}
+    model = make("lightgbm", "two", n_estimators=1, learning_rate=0.5, num_leaves=5, **options)
+    [walk], expected = last_round(model.fit(X, y), 1), np.zeros(3)
+    residuals = np.where(y, weight, 1) * (y - y.mean())
+    for row, residual in zip(X.to_numpy(), residuals, strict=True):
+        for column, step in walk(row):
+            expected[column] += step * residual / len(y)
+    with warnings.catch_warnings(action="ignore"):
+        scores = held_out_importance(model, X, y)
+    assert_allclose(scores, expected, rtol=2e-3 if reg_lambda == 10 else 0.05)
+
+
+@pytest.mark.parametrize(
+    ("options", "weights"),
+    [
+        ({"neg_bagging_fraction": 0.2, "subsample_freq": 1}, [0.2, 1]),
+        ({"pos_bagging_fraction": 0.2, "subsample_freq": 1}, [1, 0.2]),
+        ({"neg_bagging_fraction": 0.2}, [1, 1]),  # LightGBM ignores it here, and in the next
+        ({"neg_bagging_fraction": 0.2, "subsample_freq": 1, "boosting_type": "goss"}, [1, 1]),
+    ],
+    ids=str,
+)
+def test_a_class_that_is_sampled_counts_as_often_as_it_is_drawn(options, weights):
+    X, y = table("two", n=3000)
+    model = make("lightgbm", "two", n_estimators=10, num_leaves=4, **options).fit(X, y)
+    # The same trees, without the record of how their rows were drawn.
+    text = re.sub(r"(?<=_bagging_fraction: ).*", "1]", model.booster_.model_to_string())
+    X, y = table("two", seed=1)
+    scores = held_out_importance(model, X, y)
+    model.booster_.model_to_string = lambda: text
+    assert_allclose(scores, held_out_importance(model, X, y, sample_weight=np.take(weights, y)))
+    # LightGBM's own count of the first tree's rows confirms the weights.
+    drawn = np.take(weights, table("two", n=3000)[1]).sum()
+    assert int(re.search(r"internal_count=(\d+)", text)[1]) == pytest.approx(drawn, rel=0.05)
+
+
 def raw_after(model, X, rounds):
     if hasattr(model, "booster_"):
         return model.predict(X, raw_score=True, num_iteration=rounds)
@@ -162,6 +205,7 @@ def raw_after(model, X, rounds):
         ("lightgbm", {}),
         ("lightgbm", {"subsample": 0.5, "subsample_freq": 1, "reg_lambda": 2}),
         ("lightgbm", {"data_sample_strategy": "goss"}),
+        ("lightgbm", {"reg_alpha": 0.01, "reg_lambda": 2}),
     ],
     ids=str,
 )

@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 from numpy.testing import assert_allclose
 from sklearn.ensemble import ExtraTreesRegressor, RandomForestRegressor
-from sklearn.tree import DecisionTreeRegressor
+from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
 from helpers import held_out_importance, importance, oob_importance
 
@@ -39,9 +39,11 @@ def test_held_out_agrees_with_the_definition(options, gaps):
     X, y, w = table(0, gaps)
     model = DecisionTreeRegressor(random_state=0, **options).fit(X[:50], y[:50], w[:50])
     expected = literal(model, X[:50], y[:50], w[:50], X[50:], y[50:])
-    assert_allclose(held_out_importance(model, X[50:], y[50:]), expected, atol=1e-7)
+    scores = held_out_importance(model, X[50:], y[50:], sample_weight=np.ones(40))
+    assert_allclose(scores, expected, atol=1e-7)
 
 
+@pytest.mark.filterwarnings("ignore:.*fitted with sample_weight")
 @pytest.mark.parametrize("kind", [RandomForestRegressor, ExtraTreesRegressor])
 @pytest.mark.parametrize("max_samples", [None, 0.6])
 @pytest.mark.parametrize("is_weighted", [False, True])
@@ -88,3 +90,42 @@ def test_a_target_that_is_no_number(value):
     X, y, _ = table(4)
     with pytest.raises(ValueError, match="needs finite numbers"):
         held_out_importance(DecisionTreeRegressor().fit(X, y), X, [*y[1:], value])
+
+
+@pytest.mark.parametrize("kind", [DecisionTreeRegressor, DecisionTreeClassifier])
+def test_a_weight_counts_as_that_many_copies_of_the_row(kind):
+    X, y, _ = table(5)
+    y, times = y.round(), np.arange(40) % 4
+    model = kind(random_state=0).fit(X[:50], y[:50].clip(999, 1001))
+    X, y = X[50:], y[50:].clip(999, 1001)
+    expected = held_out_importance(model, X.repeat(times, axis=0), y.repeat(times))
+    assert_allclose(held_out_importance(model, X, y, sample_weight=times / 100), expected)
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize(
+    "model",
+    [
+        DecisionTreeRegressor(min_samples_leaf=20),
+        ExtraTreesRegressor(10, min_samples_leaf=5, random_state=0),
+        RandomForestRegressor(10, min_samples_leaf=5, random_state=0),
+        RandomForestRegressor(10, max_samples=0.3, min_samples_leaf=5, random_state=0),
+    ],
+    ids=["tree", "extra", "forest", "few draws"],
+)
+def test_a_column_that_only_sets_the_weights_scores_nothing_or_is_warned_of(model):
+    rng = np.random.default_rng(0)
+    X = rng.integers(2, size=(4000, 2))
+    spread = 1 + 2 * X[:, 1]
+    y, w = X[:, 0] + spread * rng.normal(size=4000), 1 / spread**2
+    old, new = (X[:2000], y[:2000]), (X[2000:], y[2000:])
+    for even in None, np.full(2000, 0.3):
+        held_out_importance(model.fit(*old, even), *new)
+    model.fit(*old, w[:2000])
+    cause, lab = held_out_importance(model, *new, sample_weight=w[2000:])
+    assert abs(lab) < 0.2 < 0.35 < cause
+    with pytest.warns(UserWarning, match="fitted with sample_weight"):
+        assert held_out_importance(model, *new).iloc[1] > 1
+    if getattr(model, "bootstrap", False):
+        with pytest.warns(UserWarning, match="fitted with sample_weight"):
+            oob_importance(model, *old)

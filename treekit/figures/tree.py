@@ -6,8 +6,9 @@ from typing import Any
 import numpy as np
 
 from helpers._arguments import require_feature, require_whole_number
-from helpers._models import names_of_features, single_tree
+from helpers._models import names_of_features
 from helpers.splits import LEAF
+from treekit._trees import single_tree
 from treekit.figures.boxes import Box, paint
 from treekit.figures.labels import ValueNames, rescaled
 from treekit.figures.picture import PAGE_WIDTH, PHONE_WIDTH, Picture

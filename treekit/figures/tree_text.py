@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from helpers._models import single_tree
 from helpers.splits import LEAF
+from treekit._trees import single_tree
 from treekit.figures import digits
 from treekit.figures.labels import ValueNames as ValueNames
 from treekit.figures.labels import check_value_names as check_value_names

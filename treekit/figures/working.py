@@ -8,7 +8,8 @@ from typing import Any
 import numpy as np
 
 from helpers._arguments import require_feature, require_whole_number
-from helpers._models import names_of_features, single_tree
+from helpers._models import names_of_features
+from treekit._trees import single_tree
 from treekit.figures.digits import NOISE, amount, impurities
 from treekit.figures.style import number, printable
 

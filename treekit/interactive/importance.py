@@ -5,8 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from helpers._models import names_of_features, single_tree
+from helpers._models import names_of_features
 from helpers.splits import LEAF, importance, split_table
+from treekit._trees import single_tree
 from treekit.figures.style import colours, printable
 from treekit.figures.tree_text import TreeText, ValueNames
 from treekit.interactive.figure import Explorer, rounded
