@@ -12,7 +12,7 @@ import pandas as pd
 import pytest
 from lightgbm import LGBMClassifier
 from numpy.testing import assert_allclose
-from sklearn.datasets import load_diabetes
+from sklearn.datasets import load_breast_cancer, load_diabetes
 from sklearn.ensemble import RandomForestRegressor
 from sklearn.model_selection import train_test_split
 from xgboost import DMatrix, XGBClassifier, XGBRegressor
@@ -164,3 +164,29 @@ def test_the_stated_cost_is_the_work_that_is_done(book, root, monkeypatch):
     fits, passes = names["cost"].sum()
     # The model itself takes one fit, and held-out gain's pass goes straight to the trees.
     assert (calls["fit"] - 1, calls["predict_proba"] + 1) == (fits, passes)
+
+
+def test_a_column_that_sets_only_the_spread_earns_credit_in_deep_trees():
+    runs = []
+    for seed in range(100, 110):
+        rng = np.random.default_rng(seed)
+        X = np.column_stack([rng.integers(2, size=(3000, 2)), rng.normal(size=3000)])
+        y = X[:, 0] + (1 + 2 * X[:, 1]) * rng.normal(size=3000)
+        forests = (RandomForestRegressor(3, min_samples_leaf=n, random_state=0) for n in (1, 20))
+        fitted = (forest.fit(X[:1000], y[:1000]) for forest in forests)
+        runs.append([held_out_importance(f, X[1000:], y[1000:]).iloc[1] for f in fitted])
+    deep, shallow = np.mean(runs, axis=0)
+    assert deep > 0.12 > abs(shallow)
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_long_steps_on_sampled_rows_reward_noise(seed):
+    X_train, X_held, y_train, y_held = noisy_titanic(seed)
+    model = XGBClassifier(n_jobs=1, subsample=0.5, learning_rate=1).fit(X_train, y_train)
+    assert held_out_importance(model, X_held, y_held)["Noise"] > 0
+
+
+def test_an_xgboost_classifiers_base_value_is_not_its_mean_prediction():
+    X, y = load_breast_cancer(return_X_y=True)
+    model = XGBClassifier(n_jobs=1).fit(X, y)
+    assert model.predict(X, output_margin=True).mean() - contributions(model, X)[0, -1] > 1

@@ -44,7 +44,7 @@ def test_a_model_without_splits():
 @pytest.mark.parametrize(
     ("values", "table", "message"),
     [
-        (VALUES[:, :2], X, "one for the model's average"),
+        (VALUES[:, :2], X, "one for the model's base value"),
         (np.stack([VALUES] * 3, axis=1), X, "one class at a time"),
         (VALUES[:, ::-1], X, "the same in every row"),
         (VALUES * np.nan, X, "missing or infinite"),

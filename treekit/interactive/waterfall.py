@@ -1,4 +1,4 @@
-"""The figure of chapter 14: the steps from a model's average to one row's prediction."""
+"""The figure of chapter 14: the steps from a model's base value to one row's prediction."""
 
 from typing import Any
 
@@ -26,7 +26,7 @@ def explore_waterfall(
 ) -> Explorer:
     """Choose a row of `X`, and see its SHAP values add up to its prediction.
 
-    `contributions` has a column for each feature and then one for the model's average, as from
+    `contributions` has a column for each feature and then one for the model's base value, as from
     XGBoost's `pred_contribs`. With `log_odds`, the prediction is also given as a chance.
     """
     words = value_names or {}
@@ -34,7 +34,7 @@ def explore_waterfall(
     for feature in words:
         require_feature(feature, list(X))
 
-    totals = np.roll(values, 1, axis=1).cumsum(axis=1)  # the average, then after each feature
+    totals = np.roll(values, 1, axis=1).cumsum(axis=1)  # the base value, then after each feature
     # All the rows share one axis, so that their bars can be compared.
     low, span = totals.min(), np.ptp(totals)
     places = ((totals - low) / span if span else totals * 0 + 0.5).round(4).tolist()
@@ -66,7 +66,7 @@ def _checked(contributions: Any, X: pd.DataFrame) -> np.ndarray:
     if X.empty or values.shape != shape:
         raise ValueError(
             f"contributions has shape {values.shape}, but X needs {shape}: at least one row, a "
-            "column for each feature, and one for the model's average. Pass one class at a time."
+            "column for each feature, and one for the model's base value. Pass one class at a time."
         )
     if not np.isfinite(values).all():
         raise ValueError("contributions has missing or infinite values.")
@@ -75,7 +75,7 @@ def _checked(contributions: Any, X: pd.DataFrame) -> np.ndarray:
             if set(given) == set(own) and not given.equals(own):
                 raise ValueError("contributions and X have their labels in different orders.")
     if not np.allclose(values[:, -1], values[0, -1]):
-        raise ValueError("The last column must be the model's average, the same in every row.")
+        raise ValueError("The last column must be the model's base value, the same in every row.")
     return values
 
 
@@ -91,7 +91,7 @@ def _signed(number: str) -> str:
 
 def _still(row: dict[str, Any]) -> Picture:
     """One row's waterfall."""
-    lines = [("Average", row["start"])]
+    lines = [("Base value", row["start"])]
     lines += [(step["label"], step["value"]) for step in row["steps"]]
     lines += [("Prediction", row["end"])]
     left, right = (

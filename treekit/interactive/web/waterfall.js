@@ -32,7 +32,7 @@ function draw({ rows }) {
     const { name, steps, places, start, end, chance } = rows[index];
     radios[index].checked = true;
     show(lines,
-      line("Average", start, upright(places[0], "50%", 0), mark(places[0])),
+      line("Base value", start, upright(places[0], "50%", 0), mark(places[0])),
       steps.map((step, i) =>
         line(step.label, step.value, upright(places[i], 0, "50%"), upright(places[i + 1], "50%", 0),
           arrow(places[i], places[i + 1], step.colour))),
