@@ -1,6 +1,6 @@
 """The plain arrays into which each library's boosted trees are read."""
 
-from collections.abc import Iterable
+from collections.abc import Iterator
 from importlib import import_module
 from typing import Any, NamedTuple
 
@@ -27,7 +27,7 @@ class Boosted(NamedTuple):
 
     trees: list[Tree]
     rate: float
-    leaves: Iterable[np.ndarray]  # for each tree, the leaf of each row
+    leaves: Iterator[np.ndarray]  # for each tree, the leaf of each row
     first: np.ndarray  # each row's raw prediction after the first round
     weights: Any = 1.0  # what the model's own settings make each row count for
     has_same_counts: bool = False  # whether each leaf gets as many rows as it did in training

@@ -18,7 +18,7 @@ def read(model: Any, X: Any, y: np.ndarray) -> Boosted:
     leaves = [tree.apply(X) for tree in trees]
     pairs = zip(trees, leaves, strict=True)
     is_same = all((np.bincount(at)[at] == tree.n_node_samples[at]).all() for tree, at in pairs)
-    return Boosted([*map(_tree, trees)], model.learning_rate, leaves, first, 1.0, is_same)
+    return Boosted([*map(_tree, trees)], model.learning_rate, iter(leaves), first, 1.0, is_same)
 
 
 def _tree(tree: Any) -> Tree:

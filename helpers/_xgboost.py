@@ -42,13 +42,15 @@ def read(model: Any, X: Any, y: np.ndarray) -> Boosted:
     settings = config["learner_train_param"] | config["learner_model_param"]
     for part in "tree_train_param", "gbtree_model_param":
         settings |= config["gradient_booster"].get(part, {})
+    saved = json.loads(booster.save_raw("json"))["learner"]["gradient_booster"].get("model", {})
+    if "weight_drop" in saved:  # in XGBoost 3.4, rate_drop makes any tree booster a DART
+        settings["booster"] = "dart"
     if callable(model.objective):
         settings["objective"] = "custom"
     losses = LOG_LOSSES if hasattr(model, "classes_") else ["reg:squarederror"]
     require_settings(model, settings, {"objective": losses} | ALLOWED)
     rate, penalty = float(settings["eta"]), float(settings["lambda"])
-    saved = json.loads(booster.save_raw("json"))["learner"]["gradient_booster"]["model"]["trees"]
-    trees = [_tree(model, nodes, rate, penalty) for nodes in saved]
+    trees = [_tree(model, nodes, rate, penalty) for nodes in saved["trees"]]
     first = model.predict(X, output_margin=True, iteration_range=(0, 1))
     leaves = (column.astype(int) for column in model.apply(X).reshape(len(y), -1).T)
     positive = config["objective"].get("reg_loss_param", {}).get("scale_pos_weight", 1)

@@ -26,10 +26,9 @@ def _sums(model: Any, boosted: Boosted, y: np.ndarray, weights: np.ndarray) -> n
     raw = np.array(boosted.first, dtype=float).reshape(len(y), -1).T
     outputs, sums = len(raw), np.zeros(model.n_features_in_)
     truth = y == np.arange(outputs)[:, None] if outputs > 1 else y
-    found = iter(boosted.leaves)
     for start in range(0, len(boosted.trees), outputs):
         # A round has a tree for each class, or only one for two classes or a number.
-        trees = [(tree, next(found)) for tree in boosted.trees[start : start + outputs]]
+        trees = [(tree, next(boosted.leaves)) for tree in boosted.trees[start : start + outputs]]
         steps = boosted.rate * np.array([tree.value[leaves] for tree, leaves in trees])
         if start == 0:
             raw -= steps  # back to where the model began

@@ -377,7 +377,7 @@ def custom(y, raw):
 @pytest.mark.parametrize(
     ("library", "options", "named"),
     [
-        ("xgboost", {"booster": "dart"}, "dart"),
+        ("xgboost", {"booster": "dart", "rate_drop": 0.3}, "dart"),
         ("xgboost", {"booster": "gblinear"}, "gblinear"),
         ("xgboost", {"objective": "count:poisson"}, "count:poisson"),
         ("xgboost", {"objective": custom}, "custom"),
