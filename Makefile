@@ -11,7 +11,7 @@ INSTALL := $(BIN)/python -m pip install --no-compile
 unexport PYTHONDONTWRITEBYTECODE
 # Grading and the tests start many short processes, also outside make, so they compile it all.
 # A few packages ship files that are not valid Python, which is no reason to stop.
-COMPILE := $(BIN)/python -m compileall -qq -j 0 .venv/lib || true
+COMPILE := $(BIN)/python -m compileall -qq -j 0 -x 'site-packages/.*/tests/' .venv/lib || true
 
 .PHONY: book lab classroom test lint refresh benchmarks
 
