@@ -1,5 +1,6 @@
 """How `read_table` compares with pandas."""
 
+import warnings
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -50,6 +51,7 @@ def reading() -> bool:
         "dates and codes": (orders, {}),
         "semicolons, cp1252": (lambda rows: passengers(rows).replace("S", "Süd"), european),
     }
+    warnings.filterwarnings("ignore", ".*encoding was taken")
     met = []
     with TemporaryDirectory() as folder:
         file = Path(folder, "table.csv")

@@ -77,7 +77,7 @@ document.addEventListener("DOMContentLoaded", () => {
     };
   }
 
-  const frames = ".bd-article :is([style*=overflow], .output, div.math, pre, .pst-scrollable-table-container)";
+  const frames = ".bd-article :is([style*=overflow-x], .output, div.math, pre, .pst-scrollable-table-container)";
   function mark(frame) {
     const scrolls = frame.scrollWidth > frame.clientWidth + 1;
     if (frame.scrollWidth > frame.clientWidth) frame.tabIndex = 0;
