@@ -1,8 +1,7 @@
 """How fast `audit` is, and how often it is right about tables whose truth is known."""
 
-import time
-from collections.abc import Callable, Mapping
 from functools import partial
+from time import process_time
 from typing import Any
 
 import audit_tables
@@ -16,7 +15,7 @@ from sklearn.metrics import get_scorer
 from sklearn.model_selection import KFold, StratifiedKFold
 from sklearn.tree import DecisionTreeRegressor
 from tables import passengers
-from timing import judge
+from timing import judge, medians
 
 from helpers.conditional import shuffle_within
 from helpers.datasets import TITANIC
@@ -57,17 +56,6 @@ def audit_and_display(table: pd.DataFrame, target: str = "Survived") -> None:
     audit(table, target, progress=False)._repr_html_()
 
 
-def cpu_seconds(jobs: Mapping[str, Callable[[], object]]) -> dict[str, float]:
-    """Each job's median CPU time, over three turns."""
-    times: dict[str, list[float]] = {name: [] for name in jobs}
-    for _ in range(3):
-        for name, job in jobs.items():
-            start = time.process_time()
-            job()
-            times[name].append(time.process_time() - start)
-    return {name: float(np.median(seconds)) for name, seconds in times.items()}
-
-
 def auditing() -> bool:
     met = []
     for name, table, target in (
@@ -75,14 +63,14 @@ def auditing() -> bool:
         ("numbers", audit_tables.independent(0, numeric=True), "y"),
     ):
         ours, theirs = (partial(f, table, target) for f in (audit_and_display, with_scikit_learn))
-        seconds = cpu_seconds({"ours": ours, "theirs": theirs})
+        seconds = medians({"ours": ours, "theirs": theirs}, clock=process_time)
         met.append(judge(f"audit / scikit-learn, {name}", seconds["ours"], seconds["theirs"], 0.5))
 
     jobs = {
         "small": partial(audit_and_display, passengers(891)),
         "large": partial(audit_and_display, passengers(8910)),
     }
-    seconds = cpu_seconds(jobs)
+    seconds = medians(jobs, clock=process_time)
     memory = {size: peak_megabytes(job) for size, job in jobs.items()}
     met += [
         judge("audit, ten times the rows: seconds", seconds["large"], seconds["small"], 15),
