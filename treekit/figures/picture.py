@@ -22,9 +22,8 @@ class Picture:
     def _repr_html_(self) -> str:
         # JupyterLab refuses bare SVG in an untrusted notebook, but it shows an <img>.
         data = b64encode(self.svg.encode("utf-8")).decode("ascii")
-        wide = " wide" if self.min_width > PHONE_WIDTH else ""
         return (
-            f'<div class="picture{wide}" style="overflow-x: auto">'
+            '<div class="picture" style="overflow-x: auto">'
             f'<img src="data:image/svg+xml;base64,{data}" alt="{escape(self.alt)}" '
             f'width="{self.width}" style="max-width: 100%; min-width: {self.min_width}px">'
             "</div>"
