@@ -25,8 +25,17 @@ FIGURES = {
 LINKS = {
     "chapter": ("01-gini.ipynb#Importance:-a-feature's-decreases,-added-up", "decreases, added up"),
     "page": ("page.md#The-last-part", "The last part"),
-    "itself": ("#Far:-why?", "Far: why?"),
+    "itself": ("links.ipynb#Far:-why?", "Far: why?"),
 }
+# Cells out of view have guessed heights, so a jump can show its heading and then slide past it.
+COME_TO_REST = """async element => {
+    for (let still = 0, last; still < 30; ) {
+        await new Promise(requestAnimationFrame);
+        const top = element.getBoundingClientRect().top;
+        still = top === last ? still + 1 : 0;
+        last = top;
+    }
+}"""
 SETUP = """import helpers, treekit
 from sklearn.tree import DecisionTreeClassifier
 X, y = helpers.load_titanic()
@@ -146,5 +155,9 @@ def test_figures_respond_when_run_and_when_reopened(page, lab, play):
 def test_a_link_lands_on_its_section(page, lab, name):
     page.goto(lab.format("links"))
     page.get_by_text("| Idle").wait_for(timeout=60_000)
+    page.get_by_role("heading", name="Far: why?").wait_for(timeout=60_000)  # cells come one by one
     page.get_by_role("link", name=f"to {name}").click()
-    expect(page.get_by_role("heading", name=LINKS[name][1])).to_be_in_viewport(timeout=60_000)
+    heading = page.get_by_role("heading", name=LINKS[name][1])
+    expect(heading).to_be_in_viewport(timeout=60_000)
+    heading.evaluate(COME_TO_REST)
+    expect(heading).to_be_in_viewport()

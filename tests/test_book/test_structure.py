@@ -107,14 +107,23 @@ def test_a_link_to_a_section_names_one_heading_as_jupyterlab_does(path):
         assert section_names(path.parent / file if file else path).count(section) == 1, section
 
 
+@pytest.mark.parametrize("path", NOTEBOOKS, ids=lambda p: p.stem)
+def test_a_link_within_a_notebook_names_the_notebook(path):
+    assert re.findall(r"\]\(#[^)]*\)", markdown(path)) == []  # JupyterLab misses a bare #section
+
+
 def test_the_site_follows_links_that_are_spelt_for_jupyterlab(small_book, tmp_path):
-    links = "[near](#A-tree's-turn:-why?) [far](other.md#Held-out-Gini)"
+    links = (
+        "[near](#A-tree's-turn:-why?) [named](page.md#A-tree's-turn:-why?) "
+        "[far](other.md#Held-out-Gini)"
+    )
     book = small_book(tmp_path / "book", f"# Hello\n\n{links}\n\n## A tree's turn: why?\n")
     (book / "other.md").write_text("# Other\n\n## Held-out Gini\n", encoding="utf-8")
     with (book / "_toc.yml").open("a", encoding="utf-8") as contents:
         contents.write("chapters:\n  - file: other\n")
     html = (build(book, tmp_path / "out").parent / "page.html").read_text(encoding="utf-8")
-    assert re.search('href="#a-tree-s-turn-why">(<span[^>]*>)?near', html)
+    for text in "near", "named":
+        assert re.search(f'href="#a-tree-s-turn-why">(<span[^>]*>)?{text}', html)
     assert re.search('href="other.html#held-out-gini">(<span[^>]*>)?far', html)
 
 
