@@ -21,7 +21,12 @@ from sklearn.ensemble import (
 )
 from sklearn.inspection import partial_dependence, permutation_importance
 from sklearn.metrics import roc_auc_score
-from sklearn.model_selection import GroupShuffleSplit, ShuffleSplit, train_test_split
+from sklearn.model_selection import (
+    GroupShuffleSplit,
+    ShuffleSplit,
+    cross_val_score,
+    train_test_split,
+)
 from sklearn.tree import DecisionTreeClassifier
 
 from helpers import (
@@ -164,6 +169,12 @@ class TestNoise:
         even, _, rare = sum(shares(seed, 1) for seed in range(100, 115))
         assert even < 1.25 * rare
 
+    def test_larger_leaves_count_against_rare_columns(self):
+        rng = np.random.default_rng(100)
+        X, y = rng.random((1000, 15)) < np.repeat([0.5, 0.2, 0.05], 5), rng.random(1000) < 0.5
+        rare = [forest(X, y, min_samples_leaf=n).feature_importances_[10:].sum() for n in (1, 20)]
+        assert rare[1] < 0.75 * rare[0]
+
     def test_more_rows_make_it_worse(self):
         few, many = (importance(forest(*strobl(0, rows=rows)))["X1"] for rows in (120, 3000))
         assert many > few + 0.1
@@ -217,6 +228,17 @@ class TestHeldOut:
         assert ranking(at_random[1]) == ["Sex", "Fare", "Pclass"]
         assert at_random[2].idxmax() == "Sex"
         assert (by_ticket.loc["Fare"] < at_random.loc["Fare"]).all()
+        lead = by_ticket.loc["Pclass"] - by_ticket.loc["Fare"]
+        assert lead[0] > 0 and lead[2] > 0 and lead[1] == approx(0, abs=0.012)
+
+    def test_sex_alone_gets_nearly_as_many_right(self, titanic):
+        X, y = titanic
+        folds = ShuffleSplit(15, test_size=0.3, random_state=1)
+        model = RandomForestClassifier(20, random_state=1)
+        three, one = (
+            cross_val_score(model, table, y, cv=folds).mean() for table in (X, X[["Sex"]])
+        )
+        assert three == approx(one, abs=0.035)
 
     def test_accuracy_misses_the_cause_of_a_rare_class(self):
         rng = np.random.default_rng(1)
@@ -306,7 +328,7 @@ class TestHowMuch:
         drops = result["individual"][0][:, 1] - result["individual"][0][:, 2]
         assert drops[X["Pclass"] == 3].sum() > 0.8 * drops.sum()
 
-    def test_family_size_explains_most_of_their_drop(self, titanic):
+    def test_family_size_explains_more_of_their_drop_than_any_fourth_column_would(self, titanic):
         X, y = titanic
         family = load_titanic(["SibSp", "Parch"])[0].sum(axis="columns") + 1
 
@@ -316,7 +338,20 @@ class TestHowMuch:
             at_20, at_25 = (model.predict_proba(women.assign(Fare=f))[:, 1] for f in (20, 25))
             return np.mean(at_20 - at_25)
 
-        assert drop(X.assign(Family=family)) < drop(X) / 2
+        shuffled = drop(X.assign(Family=np.random.default_rng(1).permutation(family)))
+        assert drop(X.assign(Family=family)) + 0.1 < shuffled < drop(X)
+
+    def test_what_scikit_learns_one_call_needs(self, titanic):
+        X, y = titanic
+        model = GradientBoostingClassifier(n_estimators=20, random_state=1).fit(X, y)
+        with pytest.raises(ValueError, match="integer data"):
+            partial_dependence(model, X, ["Sex"])
+        default, brute = (
+            partial_dependence(model, X.astype(float), ["Sex"], method=method)["average"][0]
+            for method in ("auto", "brute")
+        )
+        assert brute == approx([model.predict_proba(X.assign(Sex=s))[:, 1].mean() for s in (0, 1)])
+        assert default.min() < 0
 
     def test_a_confounder_reverses_the_sign(self):
         rng = np.random.default_rng(1)
