@@ -48,7 +48,8 @@ def read_roster(path: Path) -> Roster:
         if not (export := _export(_rows(path))):
             advice = "Moodle's grading worksheet and Canvas's gradebook export need none."
             raise ValueError(f"{error} {advice}") from error
-        students = [Student(_best_id(seat, export), seat.details, seat) for seat in export.seats]
+        claims = Counter(id_ for seat in export.seats for id_ in _claimed(seat))
+        students = [Student(_best_id(seat, claims), seat.details, seat) for seat in export.seats]
     else:
         export = _export(rows)
         if export and len({seat.number for seat in export.seats}) < len(export.seats):
@@ -86,11 +87,15 @@ def _export(rows: list[Row]) -> Export | None:
     return None
 
 
-def _best_id(seat: Seat, export: Export) -> str:
-    taken = {folded(id_) for other in export.seats if other is not seat for id_ in other.ids[:1]}
-    taken |= {other.number for other in export.seats if other is not seat}
-    choices = seat.ids[: seat.ids.index(seat.number)]
-    return next((i for i in choices if not _problem(i) and folded(i) not in taken), seat.number)
+def _claimed(seat: Seat) -> set[str]:
+    return {folded(seat.ids[0]), seat.number}
+
+
+def _best_id(seat: Seat, claims: Counter[str]) -> str:
+    """The first usable ID that no other student claims, or else the platform's number."""
+    own = Counter(_claimed(seat))
+    choices = (id_ for id_ in seat.ids[: seat.ids.index(seat.number)] if not _problem(id_))
+    return next((id_ for id_ in choices if claims[folded(id_)] == own[folded(id_)]), seat.number)
 
 
 def _checked(students: list[Student], path: Path) -> list[Student]:
