@@ -56,6 +56,14 @@ def strobl(seed, effect=0.0, rows=120):
     return X.assign(X1=rng.normal(size=rows)), rng.random(rows) < 0.5 + effect * (2 * X["X2"] - 1)
 
 
+def shares_by_balance(seed, columns, **options):
+    """The total share of yes-or-no noise that is 1 in a half, a fifth and a twentieth of rows."""
+    rng = np.random.default_rng(seed)
+    X = rng.random((1000, 3 * columns)) < np.repeat([0.5, 0.2, 0.05], columns)
+    model = forest(X, rng.random(1000) < 0.5, **options)
+    return model.feature_importances_.reshape(3, -1).sum(axis=1)
+
+
 def permuted(model, X, y):
     return pd.Series({name: together(model, X, y, [name], repeats=3) for name in X})
 
@@ -159,20 +167,13 @@ class TestNoise:
         assert large["X1"] > large["X5"] > large["X4"] > large["X3"]
 
     def test_balance_matters_only_with_enough_columns(self):
-        def shares(seed, columns):
-            rng = np.random.default_rng(seed)
-            X = rng.random((1000, 3 * columns)) < np.repeat([0.5, 0.2, 0.05], columns)
-            return forest(X, rng.random(1000) < 0.5).feature_importances_.reshape(3, -1).sum(axis=1)
-
-        for even, fifth, rare in (shares(seed, 5) for seed in range(100, 103)):
+        for even, fifth, rare in (shares_by_balance(seed, 5) for seed in range(100, 103)):
             assert even > fifth > rare and even > 2 * rare
-        even, _, rare = sum(shares(seed, 1) for seed in range(100, 115))
+        even, _, rare = sum(shares_by_balance(seed, 1) for seed in range(100, 115))
         assert even < 1.25 * rare
 
     def test_larger_leaves_count_against_rare_columns(self):
-        rng = np.random.default_rng(100)
-        X, y = rng.random((1000, 15)) < np.repeat([0.5, 0.2, 0.05], 5), rng.random(1000) < 0.5
-        rare = [forest(X, y, min_samples_leaf=n).feature_importances_[10:].sum() for n in (1, 20)]
+        rare = [shares_by_balance(100, 5, min_samples_leaf=n)[2] for n in (1, 20)]
         assert rare[1] < 0.75 * rare[0]
 
     def test_more_rows_make_it_worse(self):
@@ -328,7 +329,7 @@ class TestHowMuch:
         drops = result["individual"][0][:, 1] - result["individual"][0][:, 2]
         assert drops[X["Pclass"] == 3].sum() > 0.8 * drops.sum()
 
-    def test_family_size_explains_more_of_their_drop_than_any_fourth_column_would(self, titanic):
+    def test_family_size_shrinks_their_drop_more_than_its_shuffle_does(self, titanic):
         X, y = titanic
         family = load_titanic(["SibSp", "Parch"])[0].sum(axis="columns") + 1
 
@@ -338,8 +339,10 @@ class TestHowMuch:
             at_20, at_25 = (model.predict_proba(women.assign(Fare=f))[:, 1] for f in (20, 25))
             return np.mean(at_20 - at_25)
 
+        without, real = drop(X), drop(X.assign(Family=family))
         shuffled = drop(X.assign(Family=np.random.default_rng(1).permutation(family)))
-        assert drop(X.assign(Family=family)) + 0.1 < shuffled < drop(X)
+        assert real < without / 2
+        assert real + 0.1 < shuffled < without
 
     def test_what_scikit_learns_one_call_needs(self, titanic):
         X, y = titanic
