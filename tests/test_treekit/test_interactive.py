@@ -261,3 +261,8 @@ def test_class_names_that_are_the_classes_may_come_in_any_order():
     rows, y = pd.DataFrame({"depth": range(10)}), ["wet"] * 3 + ["dry"] * 7
     data = explore_split(rows, y, ["wet", "dry"]).data
     assert dict(zip(data["classes"], data["parent"]["counts"], strict=True)) == {"wet": 3, "dry": 7}
+
+
+@pytest.mark.parametrize("names", [["class 1", "class 2"], ["class 1", "class 0"]])
+def test_counts_take_their_names_in_the_order_given(names):
+    assert explore_impurity([3, 2], names).data["classes"] == names

@@ -87,9 +87,36 @@ def test_each_group_has_its_own_dots_beside_the_others():
         (VALUES, X, {"by": "Age"}, "no column 'Age'"),
         (VALUES, X, {"by": "<a> & $b$"}, "Bin it"),
         (VALUES, X.mask(X == 0), {}, "Leave those rows out"),
-        (VALUES, X.astype(str), {}, "must hold numbers"),
     ],
 )
 def test_what_would_mislead_is_refused(values, table, options, message):
     with pytest.raises((TypeError, ValueError), match=message):
         plot_shap_dependence(values, table, "年齢", "Title", **options)
+
+
+@pytest.mark.parametrize(
+    ("kind", "order"),
+    [
+        (str, ["high", "low", "mid"]),
+        (pd.CategoricalDtype(["low", "unused", "mid", "high"]), ["low", "mid", "high"]),
+    ],
+)
+def test_each_category_has_a_labelled_row_in_the_columns_own_order(kind, order):
+    table = pd.DataFrame({"x": ["mid", "high", "low", "high"]}).astype(kind)
+    picture = plot_shap_dependence(pd.DataFrame({"x": [0, 3, -2, 5]}), table, "x", "Title")
+    [drawn] = dots(picture)
+    across, down, _ = zip(*drawn, strict=True)
+    assert np.corrcoef(across, [0, 3, -2, 5])[0, 1] == pytest.approx(1)
+    written = ElementTree.fromstring(picture.svg).findall(".//{*}text")
+    rows = {text.text: float(text.get("y")) - 4 for text in written if text.text in order}
+    assert sorted(rows, key=rows.get) == order
+    assert [min(rows, key=lambda name: abs(rows[name] - y)) for y in down] == list(table["x"])
+    assert "high: from 3.000 to 5.000" in picture.alt
+
+
+def test_too_many_categories_are_refused_until_the_rare_ones_are_merged():
+    values = pd.DataFrame({"x": range(41)})
+    with pytest.raises(ValueError, match="x has 41. Merge the rare ones"):
+        plot_shap_dependence(values, values.astype(str), "x", "Title")
+    merged = values.astype(str).mask(values > 5, "rare")
+    assert "rare: from 6.000 to 40.000" in plot_shap_dependence(values, merged, "x", "Title").alt

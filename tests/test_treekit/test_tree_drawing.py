@@ -201,10 +201,12 @@ def test_class_names_that_are_the_classes_may_be_in_any_order(y, names, expected
     assert leaves(draw_tree(model, class_names=names)) == [f"→ {name}" for name in expected]
 
 
-def test_a_class_name_on_another_class_is_pointed_out():
-    model = DecisionTreeClassifier().fit([[0], [1]], ["yes", "no"])
-    with pytest.warns(UserWarning, match="'yes' to another class.*'no' and 'yes'"):
-        draw_tree(model, class_names=["yes", "refused"])
+@pytest.mark.parametrize("y", [["yes", "no"], [True, False]])
+def test_a_class_name_on_another_class_is_refused_until_the_names_are_in_order(y):
+    model, names = DecisionTreeClassifier().fit([[0], [1]], y), [str(y[0]), "refused"]
+    with pytest.raises(ValueError, match=f"'{y[0]}' to another class.*in the order"):
+        draw_tree(model, class_names=names)
+    assert leaves(draw_tree(model, class_names=names[::-1])) == [f"→ {name}" for name in names]
 
 
 SIZES = pd.DataFrame({"size": [0, 1, 1, 2, 2] * 4, "mass": 1.0})

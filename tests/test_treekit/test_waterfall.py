@@ -1,5 +1,7 @@
 """The waterfall's sums, controls and refusals. What all figures share is in test_interactive."""
 
+from types import SimpleNamespace
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -11,7 +13,8 @@ VALUES = np.array([[2, -1, -1], [-0.5, -0.5, -1]])
 
 
 def test_the_keyboard_switches_rows_and_each_bar_starts_where_the_last_ended(page):
-    figure = explore_waterfall(VALUES, X, value_names={"Sex": {0: "female", 1: "male"}})
+    words = {"Sex": {0: "female", 1: "male"}}
+    figure = explore_waterfall(VALUES, X, value_names=words, log_odds=True)
     page.set_content(figure._repr_html_())
 
     def bars():
@@ -37,17 +40,45 @@ def test_a_numeric_target_in_small_units_keeps_its_digits_and_has_no_chance():
     assert "from −0.000100 to 0.000000. Sex: 0, +0.000200; Fare: 7.25, −0.000100" in said
 
 
-def test_chances_are_not_converted_again():
-    forest = np.array([[-0.4, -0.071, 0.5], [0.3, 0.2, 0.5]])
-    with pytest.warns(UserWarning, match="log_odds=False"):
-        said = repr(explore_waterfall(forest, X))
-    assert "from 0.500 to 0.029. " in said
-    assert said == repr(explore_waterfall(forest, X, log_odds=False))
-    assert "a chance of 50.7%" in repr(explore_waterfall(forest, X, log_odds=True))
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize(
+    ("values", "ends", "chance"),
+    [
+        ([[-0.4, -0.071, 0.5], [0.3, 0.2, 0.5]], "from 0.500 to 0.029", "50.7%"),
+        ([[30, 8, 230], [-45, -12, 230]], "from 230.00 to 268.00", "100.0%"),
+    ],
+    ids=["chances", "prices"],
+)
+def test_only_log_odds_are_turned_into_a_chance(values, ends, chance):
+    assert f"{ends}. " in repr(explore_waterfall(values, X))
+    assert f"{ends}, a chance of {chance}" in repr(explore_waterfall(values, X, log_odds=True))
 
 
 def test_a_model_without_splits():
-    assert "from 0.00 to 0.00, a chance of 50.0%" in repr(explore_waterfall(VALUES * 0, X))
+    assert "from 0.00 to 0.00. " in repr(explore_waterfall(VALUES * 0, X))
+
+
+def test_each_row_keeps_its_twelve_longest_steps_and_adds_up_the_rest():
+    wide = pd.DataFrame(np.zeros((2, 15), int)).add_prefix("c")
+    values = np.array([[*range(1, 16), 100], [*range(-15, 0), 100]])
+    first, second = explore_waterfall(values, wide).data["rows"]
+    for row, kept, rest, end in (first, range(3, 15), "+6", 220), (second, range(12), "−6", -20):
+        *own, others = row["steps"]
+        assert [step["label"] for step in own] == [f"c{n}: 0" for n in kept]
+        assert (others["label"], others["value"]) == ("3 other features", f"{rest}.00")
+        assert float(row["end"].replace("−", "-")) == end
+    assert "other" not in repr(explore_waterfall(values[:, 2:], wide.iloc[:, 2:]))
+
+
+def explanation(values, names=("Sex", "Fare")):
+    """What the shap package's Explanation holds."""
+    return SimpleNamespace(values=values, base_values=VALUES[:, -1], feature_names=names)
+
+
+@pytest.mark.parametrize("names", [None, ["Sex", "Fare"]])
+def test_an_explanation_brings_its_own_base_value(names):
+    figure = explore_waterfall(explanation(VALUES[:, :2], names), X)
+    assert figure.data == explore_waterfall(VALUES, X).data
 
 
 @pytest.mark.parametrize(
@@ -55,6 +86,8 @@ def test_a_model_without_splits():
     [
         (VALUES[:, :2], X, "one for the model's base value"),
         (np.stack([VALUES] * 3, axis=1), X, "one class at a time"),
+        (explanation(np.zeros((2, 2, 2))), X, r"explanation\[:, :, 1\]"),
+        (explanation(VALUES[:, :2], ["Fare", "Sex"]), X, "different orders"),
         (VALUES[:, ::-1], X, "the same in every row"),
         (VALUES * np.nan, X, "missing or infinite"),
         (VALUES[:0], X[:0], "at least one row"),

@@ -34,9 +34,7 @@ KEEP_CODES = (
 )
 
 
-def class_labels(
-    class_names: Iterable[Any] | None, classes: Iterable[Any], stacklevel: int = 3
-) -> list[str]:
+def class_labels(class_names: Iterable[Any] | None, classes: Iterable[Any]) -> list[str]:
     """A name for each of `classes`. Names that are the classes themselves may be in any order."""
     classes = list(classes)
     names = name_list(classes if class_names is None else class_names, len(classes), "class_names")
@@ -45,12 +43,11 @@ def class_labels(
         if sorted(given) == sorted(set(own)):
             return [printable(names[given.index(label)]) for label in own]
     # Numbers may overlap by chance: a forest's trees call the classes 1, 2, 3 by 0, 1, 2.
-    words = {_spelling(label) for label in classes if isinstance(label, str)}
+    words = {_spelling(label) for label in classes if isinstance(label, str | bool | np.bool_)}
     if astray := [n for n, g, o in zip(names, given, own, strict=True) if g != o and g in words]:
-        warnings.warn(
+        raise ValueError(
             f"class_names gives {listed(astray)} to another class than the one of that name. "
-            f"The names must be in the order of classes_: {listed(classes)}.",
-            stacklevel=stacklevel,
+            f"Give the names in the order of the classes: {listed(classes)}."
         )
     return list(map(printable, names))
 

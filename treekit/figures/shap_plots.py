@@ -20,6 +20,7 @@ SHADES = ["#B5E0FA", "#7FB0E3", "#9A78C2", "#B23A78", "#8A0F1E"]
 MARKERS = "o^s"  # one for each value of `by`
 MOST_ROWS = 5000  # each dot is an element of the page
 FEW_VALUES = 6  # a feature with no more than this has its dots fanned out around each value
+MOST_CATEGORIES = 40
 KEY = 24  # points above the dots
 
 
@@ -60,7 +61,8 @@ def plot_shap_dependence(
 ) -> Picture:
     """A dot per row, at its value of `feature` and its SHAP value for that feature.
 
-    `by` names a column with up to three values, each of which gets its own kind of dot.
+    `by` names a column with up to three values, each of which gets its own kind of dot. A feature
+    of categories or text gets a row for each of its values.
     """
     values, words = _values_for(contributions, X), value_names or {}
     for name in feature, *([] if by is None else [by]):
@@ -68,42 +70,55 @@ def plot_shap_dependence(
             raise ValueError(f"X has no column {name!r}. Its columns are {list(X)}.")
         if X[name].isna().any():
             raise ValueError(f"{name} has missing values. Leave those rows out of both tables.")
-    if not pd.api.types.is_numeric_dtype(X[feature]):
-        raise TypeError(f"{feature} must hold numbers. Pass its codes, with value_names.")
     groups, kinds = pd.factorize(np.zeros(len(X)) if by is None else X[by], sort=True)
     if len(kinds) > len(MARKERS):
         raise ValueError(f"by takes up to three values, and {by} has {len(kinds)}. Bin it first.")
+    in_rows = not pd.api.types.is_numeric_dtype(X[feature])
+    column = X[feature] if in_rows else finite_table(X[feature]).iloc[:, 0]
+    codes, levels = pd.factorize(column, sort=True)
+    if in_rows and len(levels) > MOST_CATEGORIES:
+        raise ValueError(
+            f"The plot has room for {MOST_CATEGORIES} categories, and {feature} has "
+            f"{len(levels):,}. Merge the rare ones, or convert the column to numbers."
+        )
 
     def spelt(name: Any, value: Any) -> str:
         plain = amount(value) if isinstance(value, float) else value
         return shorten(words.get(name, {}).get(value, plain), 7)
 
-    across, up = finite_table(X[feature]).iloc[:, 0].to_numpy(), values[feature].to_numpy()
-    levels = np.unique(across)
-    is_few = len(levels) <= FEW_VALUES
+    has_slots = in_rows or len(levels) <= FEW_VALUES
+    labels = [spelt(feature, level) for level in levels] if has_slots else []
     fills = [BOOK_COLOURS.get(feature, GREY)] if by is None else [SHADES[0], SHADES[-1], SHADES[2]]
+    height, left = (32 * len(labels) + 8, room_for(labels)) if in_rows else (190, 60)
     key, facts = [], []
-    with titled_axes(title, 190, left=60, above=0 if by is None else KEY) as ax:
-        ax.axhline(0, color=GREY, linewidth=0.8)
+    with titled_axes(title, height, left, above=0 if by is None else KEY) as ax:
+        (ax.axvline if in_rows else ax.axhline)(0, color=GREY, linewidth=0.8)
         for group, (kind, fill, marker) in enumerate(zip(kinds, fills, MARKERS, strict=False)):
-            x, y = across[groups == group], up[groups == group]
+            slots, shap = codes[groups == group], values[feature].to_numpy()[groups == group]
             whose = "" if by is None else f"{by} {spelt(by, kind)}, "
-            if is_few:
+            if has_slots:
                 facts += [
-                    f"{whose}{spelt(feature, at)}: {_extent(y[x == at])}" for at in np.unique(x)
+                    f"{whose}{labels[n]}: {_extent(shap[slots == n])}" for n in np.unique(slots)
                 ]
-                fan = np.arange(len(x)) * 0.618034 % 1 * 0.8 + 0.1
-                x = np.searchsorted(levels, x) + 0.7 * ((group + fan) / len(kinds) - 0.5)
+                fan = np.arange(len(slots)) * 0.618034 % 1 * 0.8 + 0.1
+                at = slots + 0.7 * ((group + fan) / len(kinds) - 0.5)
             else:
-                facts.append(f"{whose}{feature} {_extent(x)}: SHAP values {_extent(y)}")
+                at = column.to_numpy()[groups == group]
+                facts.append(f"{whose}{feature} {_extent(at)}: SHAP values {_extent(shap)}")
+            x, y = (shap, at) if in_rows else (at, shap)
             ax.scatter(x, y, s=16, c=fill, marker=marker, edgecolors=INK, linewidths=0.3)
             key.append((spelt(by, kind), fill, marker))
-        if is_few:
-            ax.set_xticks(range(len(levels)), [spelt(feature, level) for level in levels])
+        measure = f"SHAP value for {shorten(feature, 9)}"
+        if in_rows:
+            ax.set_yticks(range(len(labels)), labels)
+            ax.set(xlabel=measure, ylim=(len(labels) - 0.5, -0.5))
+        else:
+            if has_slots:
+                ax.set_xticks(range(len(labels)), labels)
+            ax.set(xlabel=shorten(feature, 20), ylabel=measure)
+            ax.locator_params(axis="y", nbins=6, steps=[1, 2, 5, 10])
         if by is not None:
             _add_key(ax, key)
-        ax.set(xlabel=shorten(feature, 20), ylabel=f"SHAP value for {shorten(feature, 9)}")
-        ax.locator_params(axis="y", nbins=6, steps=[1, 2, 5, 10])
         described = f"Dots of SHAP value against {feature}, one per row. {'; '.join(facts)}"
         return picture_of(ax, f"{title}. {described}.")
 

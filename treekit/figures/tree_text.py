@@ -47,7 +47,7 @@ class TreeText:
 
         self.classes: list[str] = []
         if not self.is_regression and model.n_outputs_ == 1:
-            self.classes = class_labels(class_names, model.classes_, stacklevel=4)
+            self.classes = class_labels(class_names, model.classes_)
         elif class_names is not None:
             raise ValueError("class_names applies only to a classifier with one target.")
         # A monotonic constraint clips tree_.value, and the counts can no longer be recovered.

@@ -6,8 +6,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
+from helpers._internal import name_list
 from helpers.impurity import gini
-from treekit.figures.labels import class_labels
+from treekit.figures.style import printable
 from treekit.interactive.figure import CLASS_COLOURS, Explorer
 from treekit.interactive.inputs import require_at_most
 from treekit.interactive.stills import pairs_of_draws
@@ -28,7 +29,9 @@ def explore_impurity(counts: ArrayLike, class_names: Iterable[Any] | None = None
     whole = [int(value) for value in values]
     require_at_most(len(whole), len(CLASS_COLOURS), "classes", "Merge the rare ones.")
     require_at_most(sum(whole), MOST_ROWS, "rows", "Only proportions matter, so scale them down.")
-    names = class_labels(class_names, [_("class {number}", number=k) for k in range(len(whole))])
+    if class_names is None:
+        class_names = [_("class {number}", number=k) for k in range(len(whole))]
+    names = list(map(printable, name_list(class_names, len(whole), "class_names")))
     data = {
         "counts": whole,
         "classes": names,

@@ -1,22 +1,26 @@
 """The figure of chapter 14: the steps from a model's base value to one row's prediction."""
 
-import warnings
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from helpers._internal import name_list, require_feature
 from treekit.figures.digits import amount, decimals_for
+from treekit.figures.labels import ValueNames
 from treekit.figures.picture import Picture
 from treekit.figures.sketch import FONT_SIZE, MARGIN, rect, text, titled
 from treekit.figures.style import GREY, INK, colours, ems, printable
-from treekit.figures.tree_text import ValueNames
 from treekit.interactive.figure import Explorer
 from treekit.interactive.inputs import MOST_FEATURES, require_at_most
 
 MOST_ROWS = 12
-ROUNDING = 0.01  # rounded steps can lead a little past a chance of 0 or 1
+
+
+class Step(NamedTuple):
+    label: str
+    colour: str
+    value: float
 
 
 def explore_waterfall(
@@ -24,36 +28,40 @@ def explore_waterfall(
     X: pd.DataFrame,
     *,
     value_names: ValueNames | None = None,
-    log_odds: bool | None = None,
+    log_odds: bool = False,
 ) -> Explorer:
     """Choose a row of `X`, and see its SHAP values add up to its prediction.
 
     `contributions` has a column for each feature and then one for the model's base value, as from
-    XGBoost's `pred_contribs`. With `log_odds=True`, the prediction is also given as a chance. Give
-    False if the values are chances already, as a forest's are, or if the target is a number.
-    Left out, it is True, unless the values could be chances: then a warning asks you to say.
+    XGBoost's `pred_contribs`, or is an Explanation from the shap package. With `log_odds=True`, the
+    prediction is also given as a chance. In a wide table, a row's twelve longest steps are drawn,
+    and the rest are added up as one.
     """
     words = value_names or {}
     values = _checked(contributions, X)
     for feature in words:
         require_feature(feature, list(X))
 
-    totals = np.roll(values, 1, axis=1).cumsum(axis=1)  # the base value, then after each feature
-    if log_odds is None:
-        log_odds = _are_taken_for_log_odds(totals[:, [0, -1]])
+    colour = colours(X)
+    paths = [
+        _folded(
+            [
+                Step(f"{printable(name)}: {_spelt(cell, words.get(name, {}))}", colour[name], value)
+                for name, cell, value in zip(X, cells, row[:-1], strict=True)
+            ]
+        )
+        for cells, row in zip(X.itertuples(index=False), values, strict=True)
+    ]
+    sizes = [[step.value for step in path] for path in paths]
+    totals = np.column_stack([values[:, -1], sizes]).cumsum(axis=1)
     # All the rows share one axis, so that their bars can be compared.
     low, span = totals.min(), np.ptp(totals)
     places = ((totals - low) / span if span else totals * 0 + 0.5).round(4).tolist()
-    decimals, colour = decimals_for(span, 3, at_least=2), colours(X)
+    decimals = decimals_for(span, 3, at_least=2)
     rows = []
-    for row, (name, *cells) in enumerate(X.itertuples()):
+    for row, (name, path) in enumerate(zip(X.index, paths, strict=True)):
         steps = [
-            {
-                "label": f"{printable(feature)}: {_spelt(cell, words.get(feature, {}))}",
-                "colour": colour[feature],
-                "value": _signed(f"{value:+z.{decimals}f}"),
-            }
-            for feature, cell, value in zip(X, cells, values[row, :-1], strict=True)
+            step._asdict() | {"value": _signed(f"{step.value:+z.{decimals}f}")} for step in path
         ]
         start, end = (_signed(f"{total:z.{decimals}f}") for total in totals[row, [0, -1]])
         chance = f"{(1 + np.tanh(totals[row, -1] / 2)) / 2:.1%}" if log_odds else None
@@ -62,17 +70,14 @@ def explore_waterfall(
     return Explorer("waterfall", {"rows": rows}, [_still(rows[0])])
 
 
-def _are_taken_for_log_odds(ends: np.ndarray) -> bool:
-    """Whether the base value and the predictions rule out that the values are chances."""
-    could_be_chances = 0 < ends[0, 0] < 1 and (np.abs(ends - 0.5) <= 0.5 + ROUNDING).all()
-    if could_be_chances:
-        warnings.warn(
-            "The base value and every prediction lie between 0 and 1, so they may be chances "
-            "already, as a forest's are, and they are shown as they are. If so, or for a numeric "
-            "target, pass log_odds=False. If they are log-odds, pass log_odds=True.",
-            stacklevel=3,
-        )
-    return not could_be_chances
+def _folded(steps: list[Step]) -> list[Step]:
+    """The longest steps in their own order, and then the rest as one."""
+    if len(steps) <= MOST_FEATURES + 1:  # a bar for one other feature may as well name it
+        return steps
+    order = np.argsort([-abs(step.value) for step in steps], kind="stable")
+    longest, rest = sorted(order[:MOST_FEATURES]), order[MOST_FEATURES:]
+    others = Step(f"{len(rest):,} other features", GREY, sum(steps[n].value for n in rest))
+    return [*(steps[n] for n in longest), others]
 
 
 def _checked(contributions: Any, X: pd.DataFrame) -> np.ndarray:
@@ -80,7 +85,8 @@ def _checked(contributions: Any, X: pd.DataFrame) -> np.ndarray:
         raise TypeError(f"X must be a pandas DataFrame, got {type(X).__name__}.")
     names = name_list(X.columns, None, "X")
     require_at_most(len(X), MOST_ROWS, "rows", "Pass a few rows, and their contributions.")
-    require_at_most(len(names), MOST_FEATURES, "features", "Add up the smallest as one column.")
+    if hasattr(contributions, "base_values"):
+        contributions = _from_explanation(contributions, X)
     values, shape = np.asarray(contributions, dtype=float), (len(X), len(names) + 1)
     if X.empty or values.shape != shape:
         raise ValueError(
@@ -96,6 +102,20 @@ def _checked(contributions: Any, X: pd.DataFrame) -> np.ndarray:
     if not np.allclose(values[:, -1], values[0, -1]):
         raise ValueError("The last column must be the model's base value, the same in every row.")
     return values
+
+
+def _from_explanation(explanation: Any, X: pd.DataFrame) -> Any:
+    """The shap package keeps the base value apart from the SHAP values."""
+    if np.ndim(explanation.values) != 2:
+        raise ValueError(
+            "The explanation must hold a table of rows for one class. Pass explanation[:, :, 1] "
+            "for the second of several classes, or explanation[:1] for the first row."
+        )
+    base = np.broadcast_to(explanation.base_values, len(explanation.values))
+    values = np.column_stack([explanation.values, base])
+    if explanation.feature_names is None or len(values) != len(X):
+        return values
+    return pd.DataFrame(values, X.index, [*explanation.feature_names, "base value"])
 
 
 def _spelt(cell: Any, words: Any) -> str:
