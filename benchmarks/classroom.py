@@ -14,10 +14,10 @@ from tempfile import TemporaryDirectory
 import nbformat
 from timing import judge
 
-from treebook.classroom.course import programs_path
 from treebook.classroom.demo import solved
 from treebook.classroom.masters import Master
-from treebook.classroom.processes import memory
+from treebook.classroom.running.processes import memory
+from treebook.classroom.storing.course import programs_path
 
 NAME = "01-by-hand"
 

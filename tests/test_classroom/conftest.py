@@ -11,9 +11,9 @@ import nbgrader.api
 import pytest
 from nbformat.v4 import new_code_cell, new_output
 
-from treebook.classroom import batch, runner
 from treebook.classroom.demo import solved
 from treebook.classroom.masters import Master
+from treebook.classroom.running import batch, runner
 from treebook.cli import main
 from treebook.sources import installed_book
 from treekit import set_language

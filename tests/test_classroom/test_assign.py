@@ -12,10 +12,10 @@ import openpyxl
 import pytest
 from packaging.requirements import Requirement
 
+from treebook.classroom.handing_out.variants import RECIPES, values_for
 from treebook.classroom.masters import Master, hand_out
-from treebook.classroom.roster import read_roster
-from treebook.classroom.sheets import as_csv, as_workbook
-from treebook.classroom.variants import RECIPES, values_for
+from treebook.classroom.reading.roster import read_roster
+from treebook.classroom.writing.sheets import as_csv, as_workbook
 from treebook.cli import main
 
 ROSTER = "student_id,name\r\n007,山田\r\n0100,NA\r\n"

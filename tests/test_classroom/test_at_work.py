@@ -10,8 +10,8 @@ from sklearn.linear_model import LinearRegression
 
 from treebook.checks import at_work
 from treebook.checks._answers import NotYet
+from treebook.classroom.handing_out.variants import values_for
 from treebook.classroom.masters import Master
-from treebook.classroom.variants import values_for
 
 STUDENTS = range(12)
 

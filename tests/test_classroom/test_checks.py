@@ -14,8 +14,8 @@ import helpers
 import treekit
 from treebook.checks import break_it, by_hand, report
 from treebook.checks._answers import NotYet
+from treebook.classroom.handing_out.variants import values_for
 from treebook.classroom.masters import Master
-from treebook.classroom.variants import values_for
 
 SEEDS = [0, 1, 77, 123456]
 

@@ -5,8 +5,8 @@ import pytest
 from bs4 import BeautifulSoup
 from nbconvert.filters import markdown2html
 
-from treebook.classroom.feedback import as_notebook, as_page
-from treebook.classroom.results import Part, Result
+from treebook.classroom.reporting.feedback import as_notebook, as_page
+from treebook.classroom.reporting.results import Part, Result
 
 
 @pytest.fixture(params=["page", "notebook"])

@@ -9,8 +9,8 @@ import pytest
 from nbformat import NotebookNode
 from nbformat.v4 import new_code_cell
 
+from treebook.classroom.handing_out.variants import values_for
 from treebook.classroom.masters import Master, hand_out
-from treebook.classroom.variants import values_for
 
 TOKEN = uuid.uuid4().hex
 SLEEPER = f"""

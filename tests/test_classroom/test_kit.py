@@ -16,8 +16,8 @@ from sklearn.tree import DecisionTreeClassifier
 
 import helpers
 import treekit
-from treebook.classroom.slides import as_powerpoint
-from treebook.classroom.variants import RECIPES
+from treebook.classroom.handing_out.variants import RECIPES
+from treebook.classroom.kit.slides import as_powerpoint
 from treebook.cli import main
 
 

@@ -19,11 +19,11 @@ from treebook.checks import by_hand
 from treebook.checks._answers import NotYet, judge
 from treebook.classroom import commands
 from treebook.classroom.demo import solved
-from treebook.classroom.feedback import as_notebook
+from treebook.classroom.kit.slides import as_powerpoint
 from treebook.classroom.masters import Master, hand_out
-from treebook.classroom.results import Part, Result
-from treebook.classroom.slides import as_powerpoint
-from treebook.classroom.submission import PLACEHOLDERS
+from treebook.classroom.reading.submission import PLACEHOLDERS
+from treebook.classroom.reporting.feedback import as_notebook
+from treebook.classroom.reporting.results import Part, Result
 from treebook.cli import main
 from treekit.language import LANGUAGES
 

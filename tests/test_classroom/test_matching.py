@@ -11,13 +11,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_raw_cell
 
-from treebook.classroom import uploads
 from treebook.classroom.masters import hand_out
-from treebook.classroom.matching import match
-from treebook.classroom.merge import NEARBY, merge
-from treebook.classroom.roster import Roster, Student
-from treebook.classroom.submission import read_submission
-from treebook.classroom.uploads import Unreadable, Upload, open_uploads
+from treebook.classroom.matching.choice import match
+from treebook.classroom.reading import uploads
+from treebook.classroom.reading.roster import Roster, Student
+from treebook.classroom.reading.submission import read_submission
+from treebook.classroom.reading.uploads import Unreadable, Upload, open_uploads
+from treebook.classroom.running.merge import NEARBY, merge
 
 IDS = ["s1", "s10", "01", "1", "2", "4321", "学生3"]
 

@@ -12,9 +12,9 @@ import zipfile
 import nbformat
 import pytest
 
-from treebook.classroom.matching import match
-from treebook.classroom.roster import read_roster
-from treebook.classroom.uploads import open_uploads
+from treebook.classroom.matching.choice import match
+from treebook.classroom.reading.roster import read_roster
+from treebook.classroom.reading.uploads import open_uploads
 from treebook.cli import main
 
 A1, DATE = "a1@example.org", "Monday, 5 October 2026, 9:30 AM"

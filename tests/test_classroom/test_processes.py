@@ -12,7 +12,7 @@ import psutil
 import pytest
 from nbformat.v4 import new_code_cell, new_notebook
 
-from treebook.classroom.runner import Job, Limits, run_all
+from treebook.classroom.running.runner import Job, Limits, run_all
 
 UPDATES = "display('small', display_id=True).update({'text/html': '<b>' * 10**5}, raw=True)"
 

@@ -3,7 +3,7 @@
 import pytest
 from nbformat.v4 import new_code_cell, new_markdown_cell
 
-from treebook.classroom.course import open_course
+from treebook.classroom.storing.course import open_course
 
 
 def outcome(room, id_="a1"):

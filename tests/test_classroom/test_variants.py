@@ -7,8 +7,8 @@ from sklearn.ensemble import RandomForestClassifier
 from sklearn.tree import DecisionTreeClassifier
 
 import helpers
-from treebook.classroom.exact_tree import Tie, grow
-from treebook.classroom.variants import RECIPES, digest, fingerprint, values_for
+from treebook.classroom.handing_out.exact_tree import Tie, grow
+from treebook.classroom.handing_out.variants import RECIPES, digest, fingerprint, values_for
 
 FORMAT_1 = {
     "01-by-hand": "7baf9dce23e7087fedb272c066ed538218d24b1d41b2b0d28982fc8fb2eb0255",

@@ -91,9 +91,9 @@ def run_command(arguments: argparse.Namespace) -> None:
 
 
 def _assign(arguments: argparse.Namespace) -> None:
-    from treebook.classroom.assign import assign
+    from treebook.classroom.handing_out.assign import assign
     from treebook.classroom.masters import Master
-    from treebook.classroom.roster import read_roster
+    from treebook.classroom.reading.roster import read_roster
 
     master = Master(arguments.name, arguments.variant, arguments.language)
     roster = read_roster(arguments.roster)
@@ -111,7 +111,7 @@ def _assign(arguments: argparse.Namespace) -> None:
 def _grade(a: argparse.Namespace) -> None:
     from treebook.classroom.grade import grade
     from treebook.classroom.masters import Master
-    from treebook.classroom.runner import Limits
+    from treebook.classroom.running.runner import Limits
 
     master, limits = Master(a.name, a.variant, a.language), Limits(a.timeout, a.memory, a.jobs)
     previous = signal.signal(signal.SIGTERM, signal.default_int_handler)
@@ -122,13 +122,13 @@ def _grade(a: argparse.Namespace) -> None:
 
 
 def _mark(arguments: argparse.Namespace) -> None:
-    from treebook.classroom.mark import mark
+    from treebook.classroom.marking.mark import mark
 
     mark(arguments.out)
 
 
 def _kit(arguments: argparse.Namespace) -> None:
-    from treebook.classroom.kit import write_kit
+    from treebook.classroom.kit.contents import write_kit
 
     first = write_kit(arguments.out, arguments.language)
     print(f"Wrote the kit to {arguments.out}. Start with {first}.")

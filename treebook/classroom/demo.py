@@ -10,7 +10,7 @@ from nbformat.v4 import new_code_cell
 from openpyxl.utils import get_column_letter
 
 from treebook.classroom.masters import Master, hand_out
-from treebook.classroom.sheets import as_csv, as_zip
+from treebook.classroom.writing.sheets import as_csv, as_zip
 from treebook.language import _
 from treebook.sources import fill_folder, require_empty
 from treekit.language import ENGLISH, using_language

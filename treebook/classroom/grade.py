@@ -3,17 +3,17 @@
 from dataclasses import replace
 from pathlib import Path
 
-from treebook.classroom.batch import Batch
-from treebook.classroom.course import Course, check_folder, history_in, open_course
-from treebook.classroom.history import Past
+from treebook.classroom.handing_out.stamp import Stamp
 from treebook.classroom.masters import Master
-from treebook.classroom.matching import Matches, match
-from treebook.classroom.report import report
-from treebook.classroom.results import result_of
-from treebook.classroom.roster import Roster, read_roster
-from treebook.classroom.runner import Limits
-from treebook.classroom.stamp import Stamp
-from treebook.classroom.uploads import open_uploads
+from treebook.classroom.matching.choice import Matches, match
+from treebook.classroom.reading.roster import Roster, read_roster
+from treebook.classroom.reading.uploads import open_uploads
+from treebook.classroom.reporting.report import report
+from treebook.classroom.reporting.results import result_of
+from treebook.classroom.running.batch import Batch
+from treebook.classroom.running.runner import Limits
+from treebook.classroom.storing.course import Course, check_folder, history_in, open_course
+from treebook.classroom.storing.history import Past
 from treekit.language import ENGLISH
 
 OTHER_PHRASE = "was handed out with another --variant phrase than this run's"

@@ -13,9 +13,9 @@ from nbgrader import preprocessors
 from nbgrader.nbgraderformat import ValidationError
 
 from treebook import twins
-from treebook.classroom.stamp import Stamp, language_of
-from treebook.classroom.submission import NO_CODE, PLACEHOLDERS
-from treebook.classroom.variants import RECIPES, Values, fingerprint, values_for
+from treebook.classroom.handing_out.stamp import Stamp, language_of
+from treebook.classroom.handing_out.variants import RECIPES, Values, fingerprint, values_for
+from treebook.classroom.reading.submission import NO_CODE, PLACEHOLDERS
 from treebook.sources import languages_of
 from treekit.language import ENGLISH
 

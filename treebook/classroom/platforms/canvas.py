@@ -2,9 +2,9 @@
 
 import re
 
+from treebook.classroom.handing_out.variants import RECIPES, folded
 from treebook.classroom.platforms.export import Column, Export, NoColumn, Row, Seat, points
 from treebook.classroom.platforms.senders import file_number, sender_of
-from treebook.classroom.variants import RECIPES, folded
 
 ASSIGNMENT = re.compile(r"(.*) \((\d+)\)")
 TEST_NAME, TEST_LOGIN = "Student, Test", re.compile(r"[0-9a-f]{40}")

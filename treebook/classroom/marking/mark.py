@@ -7,7 +7,7 @@ from importlib.metadata import distribution
 from pathlib import Path
 from tempfile import TemporaryFile
 
-from treebook.classroom.course import read_settings
+from treebook.classroom.storing.course import read_settings
 
 
 def mark(out: Path) -> None:
@@ -21,7 +21,7 @@ def mark(out: Path) -> None:
     page = f"--LabApp.default_url=/formgrader/gradebook/{name}/{name}"
     # Otherwise a login that begins on that page would hold for no other page.
     cookie = "--IdentityProvider.cookie_options=path=/"
-    command = [sys.executable, "-P", "-m", "treebook.classroom.mark_server", page, cookie, "-y"]
+    command = [sys.executable, "-P", "-m", "treebook.classroom.marking.server", page, cookie, "-y"]
     mathjax = distribution("sphinx-mathjax-offline").locate_file("sphinx-mathjax-offline/static")
     command += [
         "--ServerApp.root_dir=.",

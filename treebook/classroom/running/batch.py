@@ -4,15 +4,15 @@ from collections.abc import Callable, Iterator
 from contextlib import closing
 from dataclasses import replace
 
-from treebook.classroom.course import Course, Record
+from treebook.classroom.handing_out.stamp import Stamp
+from treebook.classroom.handing_out.variants import digest
 from treebook.classroom.masters import Master
-from treebook.classroom.matching import File, Matches
-from treebook.classroom.merge import merge, merge_again
-from treebook.classroom.runner import Job, Limits, run_all
-from treebook.classroom.stamp import Stamp
-from treebook.classroom.submission import read_submission
-from treebook.classroom.uploads import Unreadable
-from treebook.classroom.variants import digest
+from treebook.classroom.matching.choice import File, Matches
+from treebook.classroom.reading.submission import read_submission
+from treebook.classroom.reading.uploads import Unreadable
+from treebook.classroom.running.merge import merge, merge_again
+from treebook.classroom.running.runner import Job, Limits, run_all
+from treebook.classroom.storing.course import Course, Record
 
 
 class Batch:

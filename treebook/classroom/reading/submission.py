@@ -8,8 +8,8 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
 
-from treebook.classroom.stamp import FORMAT, Stamp
-from treebook.classroom.uploads import Unreadable, Upload
+from treebook.classroom.handing_out.stamp import FORMAT, Stamp
+from treebook.classroom.reading.uploads import Unreadable, Upload
 from treebook.sources import languages_of
 
 # What a hand-out has in place of code, and of prose. They are part of its format, and so are not

@@ -4,13 +4,13 @@ import re
 from collections import defaultdict
 from dataclasses import dataclass, field, replace
 
-from treebook.classroom.owners import Owners
+from treebook.classroom.handing_out.stamp import Stamp
+from treebook.classroom.handing_out.variants import digest, folded
+from treebook.classroom.matching.owners import Owners
 from treebook.classroom.platforms.senders import file_number, sender_of
-from treebook.classroom.roster import Roster, Student
-from treebook.classroom.stamp import Stamp
-from treebook.classroom.submission import read_submission
-from treebook.classroom.uploads import Upload
-from treebook.classroom.variants import digest, folded
+from treebook.classroom.reading.roster import Roster, Student
+from treebook.classroom.reading.submission import read_submission
+from treebook.classroom.reading.uploads import Upload
 from treekit.language import ENGLISH
 
 OWNING = 5  # how many of a file's merits bear on whose it is

@@ -14,7 +14,7 @@ from tempfile import TemporaryDirectory, TemporaryFile
 import nbformat
 from nbformat import NotebookNode
 
-from treebook.classroom.processes import JOB, MARK, RESULT, RUNNING, kill_all, memory
+from treebook.classroom.running.processes import JOB, MARK, RESULT, RUNNING, kill_all, memory
 
 START_UP = 180  # seconds for a worker and its kernel to start, which the student is not charged
 ROOM = 5 * 10**6  # bytes of scratch space, without which a notebook may fail for lack of it
@@ -72,7 +72,7 @@ class _Worker:
         (self.folder / JOB).write_text(json.dumps(job.notebook), encoding="ascii")
         if self.process is None:
             self.process = subprocess.Popen(
-                [sys.executable, "-P", "-m", "treebook.classroom.worker"],
+                [sys.executable, "-P", "-m", "treebook.classroom.running.worker"],
                 stdin=subprocess.PIPE,
                 stdout=subprocess.DEVNULL,
                 stderr=subprocess.DEVNULL,

@@ -7,8 +7,8 @@ from pathlib import Path
 import nbformat
 from nbconvert.filters import markdown2html
 
-from treebook.classroom.pages import render
-from treebook.classroom.slides import as_powerpoint
+from treebook.classroom.kit.slides import as_powerpoint
+from treebook.classroom.writing.pages import render
 from treebook.sources import assignments_folder, fill_folder, require_empty
 from treekit.language import ENGLISH, using_language
 

@@ -8,10 +8,10 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from treebook.classroom.handing_out.variants import folded
 from treebook.classroom.platforms.canvas import Gradebook
 from treebook.classroom.platforms.export import Export, Row, Seat
 from treebook.classroom.platforms.moodle import Worksheet
-from treebook.classroom.variants import folded
 from treekit.tables import read_table
 
 SAFE = re.compile(r"[^\W_](?:[\w .@+-]{0,62}\w)?")

@@ -3,14 +3,14 @@
 from collections import Counter
 from pathlib import Path
 
-from treebook.classroom.course import Course, on_disk
-from treebook.classroom.feedback import as_page
 from treebook.classroom.masters import Master
-from treebook.classroom.matching import Matches
-from treebook.classroom.results import COLUMNS, Result, result_of
-from treebook.classroom.returns import files_to_return
-from treebook.classroom.roster import Roster
-from treebook.classroom.sheets import as_csv, as_workbook, replace_sheets
+from treebook.classroom.matching.choice import Matches
+from treebook.classroom.reading.roster import Roster
+from treebook.classroom.reporting.feedback import as_page
+from treebook.classroom.reporting.results import COLUMNS, Result, result_of
+from treebook.classroom.reporting.returns import files_to_return
+from treebook.classroom.storing.course import Course, on_disk
+from treebook.classroom.writing.sheets import as_csv, as_workbook, replace_sheets
 from treekit._files import write_whole
 from treekit.language import LANGUAGES
 

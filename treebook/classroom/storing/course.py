@@ -23,9 +23,9 @@ from nbgrader.utils import determine_grade, is_grade, is_solution
 from sqlalchemy import URL
 from sqlalchemy.exc import OperationalError
 
-from treebook.classroom.history import History, Past
 from treebook.classroom.masters import hand_out, process
-from treebook.classroom.merge import RUBRIC, is_borrowed
+from treebook.classroom.running.merge import RUBRIC, is_borrowed
+from treebook.classroom.storing.history import History, Past
 from treebook.sources import is_occupied
 from treekit._files import write_whole
 

@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from itertools import combinations
 
+from treebook.classroom.handing_out.variants import RECIPES, folded
 from treebook.classroom.platforms.moodle import GROUPS, Worksheet
 from treebook.classroom.platforms.senders import (
     BLACKBOARD_ATTEMPT,
@@ -11,8 +12,7 @@ from treebook.classroom.platforms.senders import (
     Sender,
     sender_of,
 )
-from treebook.classroom.roster import Roster, Student
-from treebook.classroom.variants import RECIPES, folded
+from treebook.classroom.reading.roster import Roster, Student
 
 # Numbers that a learning platform adds to a name. They may equal a student's ID by chance.
 MOODLE = re.compile(r"(?<=_)\d+(?=_assignsubmission_)")

@@ -5,10 +5,10 @@ from dataclasses import dataclass, field
 
 from nbformat import NotebookNode
 
-from treebook.classroom.course import Course, Record
-from treebook.classroom.history import Standing
-from treebook.classroom.merge import is_borrowed
-from treebook.classroom.stamp import language_of
+from treebook.classroom.handing_out.stamp import language_of
+from treebook.classroom.running.merge import is_borrowed
+from treebook.classroom.storing.course import Course, Record
+from treebook.classroom.storing.history import Standing
 from treebook.language import _
 from treekit.language import ENGLISH, N_, using_language
 

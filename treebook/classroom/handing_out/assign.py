@@ -4,12 +4,12 @@ from pathlib import Path
 
 import nbformat
 
-from treebook.classroom.course import on_disk
+from treebook.classroom.handing_out.stamp import Stamp
 from treebook.classroom.masters import Master, hand_out
 from treebook.classroom.platforms import moodle
-from treebook.classroom.roster import Roster
-from treebook.classroom.sheets import as_csv, as_zip
-from treebook.classroom.stamp import Stamp
+from treebook.classroom.reading.roster import Roster
+from treebook.classroom.storing.course import on_disk
+from treebook.classroom.writing.sheets import as_csv, as_zip
 from treekit._files import write_new, write_whole
 
 BANNER = "**INSTRUCTOR'S KEY. Not for students.**"

@@ -21,7 +21,7 @@ from nbclient.exceptions import DeadKernelError
 from nbformat import NotebookNode
 from nbgrader.preprocessors import Execute
 
-from treebook.classroom.processes import JOB, MARK, RESULT, RUNNING, kill_all
+from treebook.classroom.running.processes import JOB, MARK, RESULT, RUNNING, kill_all
 
 MOST_OUTPUT, MOST_PICTURES, LONGEST_ERROR = 20_000, 10**6, 500  # characters for one cell
 

@@ -11,10 +11,10 @@ from nbformat import NotebookNode
 from nbformat.v4 import new_code_cell, new_markdown_cell
 from nbgrader.utils import compute_checksum
 
+from treebook.classroom.handing_out.stamp import PATTERN
 from treebook.classroom.masters import hand_out
-from treebook.classroom.stamp import PATTERN
-from treebook.classroom.submission import Cell
-from treebook.classroom.uploads import Unreadable
+from treebook.classroom.reading.submission import Cell
+from treebook.classroom.reading.uploads import Unreadable
 
 NEARBY = "*The answer cell is missing or empty. The answer may be in a cell nearby.*"
 RUBRIC = "#### For the marker"

@@ -11,9 +11,9 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
 
-from treebook.classroom.draws import Draws
-from treebook.classroom.exact_tree import Tie, grow, shares
-from treebook.classroom.greenhouses import at_work
+from treebook.classroom.handing_out.draws import Draws
+from treebook.classroom.handing_out.exact_tree import Tie, grow, shares
+from treebook.classroom.handing_out.greenhouses import at_work
 
 Values = dict[str, Any]
 

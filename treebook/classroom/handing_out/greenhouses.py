@@ -8,7 +8,7 @@ from itertools import product
 from typing import Any
 
 from treebook.checks.at_work import LATE
-from treebook.classroom.draws import Draws
+from treebook.classroom.handing_out.draws import Draws
 
 SIDE = 30  # greenhouses, and weeks: each greenhouse has one crop a week
 MINERALS = (

@@ -10,10 +10,10 @@ from dataclasses import asdict, dataclass, field, replace
 from itertools import chain, count
 from pathlib import Path
 
-from treebook.classroom.matching import File
+from treebook.classroom.handing_out.variants import folded
+from treebook.classroom.matching.choice import File
 from treebook.classroom.platforms.senders import file_number
-from treebook.classroom.roster import Roster, Student
-from treebook.classroom.variants import folded
+from treebook.classroom.reading.roster import Roster, Student
 from treekit._files import write_whole
 
 REPLACES = "It replaces {}, which was graded earlier."

@@ -8,7 +8,7 @@ from treebook.language import _
 from treekit.language import current_language
 
 TEMPLATES = Environment(
-    loader=PackageLoader("treebook.classroom"),
+    loader=PackageLoader("treebook.classroom.writing"),
     autoescape=True,
     undefined=StrictUndefined,
     trim_blocks=True,

@@ -8,9 +8,9 @@ import re
 import nbformat
 from nbformat.v4 import new_markdown_cell, new_notebook
 
-from treebook.classroom.comments import as_html
-from treebook.classroom.pages import render
-from treebook.classroom.results import Part, Result
+from treebook.classroom.reporting.comments import as_html
+from treebook.classroom.reporting.results import Part, Result
+from treebook.classroom.writing.pages import render
 from treebook.language import _
 from treekit.language import N_, using_language
 

@@ -1,15 +1,15 @@
 """The grades and the feedback, in the form that Moodle or Canvas takes back."""
 
-from treebook.classroom.feedback import as_notebook, as_page
-from treebook.classroom.history import History
 from treebook.classroom.masters import Master
-from treebook.classroom.matching import Matches
+from treebook.classroom.matching.choice import Matches
 from treebook.classroom.platforms import canvas, moodle
 from treebook.classroom.platforms.export import Column, Export, NoColumn, Seat, points
 from treebook.classroom.platforms.senders import sender_of
-from treebook.classroom.results import Result
-from treebook.classroom.roster import Roster
-from treebook.classroom.sheets import as_csv, as_zip
+from treebook.classroom.reading.roster import Roster
+from treebook.classroom.reporting.feedback import as_notebook, as_page
+from treebook.classroom.reporting.results import Result
+from treebook.classroom.storing.history import History
+from treebook.classroom.writing.sheets import as_csv, as_zip
 
 Finals = list[tuple[str, Seat, Result]]
 

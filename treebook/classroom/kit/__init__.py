@@ -1,0 +1,1 @@
+"""The teaching kit: the guide, the slides and the worksheets."""

@@ -1,0 +1,1 @@
+"""Write web pages, sheets and zips, for any step."""
