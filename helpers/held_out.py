@@ -3,23 +3,21 @@
 The method is Zhou and Hooker's (arXiv 1903.05179). Chapters 8 and 12 work it by hand.
 """
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from helpers._internal.libraries import are_own_gains, is_boosted, read_boosted, scorable_model
-from helpers._internal.models import classes_of, final_model, names_of_features
-from helpers._internal.rows import (
-    Rows,
-    require_held_out_impurity,
-    targets_of,
-    warn_of_training_rows,
-    weights_of,
-)
-from helpers._internal.training import holds_training_rows, out_of_bag, warn_if_weighted
+from helpers._internal.columns import as_table
+from helpers._internal.libraries import is_boosted
+from helpers._internal.models import final_model, names_of_features, unwrapped
+from helpers._internal.out_of_bag import out_of_bag
+from helpers._internal.rows import Rows, require_held_out_impurity, targets_of, weights_of
+from helpers._internal.training import require_new_rows, require_same_scale, require_unweighted
 from helpers._internal.trees import add_upwards
 from helpers._internal.types import FittedTree, Model, Table
-from helpers.gain import total_gains
+from helpers.covariance import held_out_covariance
 from helpers.splits import decreases
 
 EVERY_ROW = slice(None)
@@ -28,47 +26,87 @@ EVERY_ROW = slice(None)
 def held_out_importance(
     model: Model, X: Table, y: ArrayLike, *, sample_weight: ArrayLike | None = None
 ) -> "pd.Series[float]":
-    """Held-out impurity of a tree or forest, or held-out gain of a boosted model, for new rows.
+    """Score each feature of a tree, a forest or a boosted model, on rows that are new to it.
 
-    A feature that says nothing about the target scores about zero. Under boosting it tends below
-    zero, but long steps on sampled rows can lift it above. So scores are not turned into shares.
-    A forest's is the mean over its trees, and a boosted model's is their sum, per row. If the
-    model was fitted with `sample_weight`, weight these rows by the same rule.
+    A tree or forest gets its held-out impurity, and a boosted model its held-out covariance. A
+    feature that says nothing about the target scores about zero. For standard errors, or to score
+    several columns as one, call `held_out_covariance`.
+
+    Parameters
+    ----------
+    model : fitted model
+        From scikit-learn, XGBoost or LightGBM. It may be inside a Pipeline, a search or a
+        TransformedTargetRegressor.
+    X, y : table, and a value for each of its rows
+        Rows that the model was not fitted to.
+    sample_weight : a number for each row, optional
+        If the model was fitted with weights, weight these rows by the same rule.
+
+    Returns
+    -------
+    Series
+        A score for each feature. Scores can be negative, so they are not turned into shares.
+
+    Examples
+    --------
+    >>> import helpers
+    >>> from sklearn.tree import DecisionTreeClassifier
+    >>> X, y = helpers.load_titanic()
+    >>> tree = DecisionTreeClassifier(max_depth=2).fit(X[:600], y[:600])
+    >>> helpers.held_out_importance(tree, X[600:], y[600:]).idxmax()
+    'Sex'
     """
-    final = scorable_model(model)
-    targets = targets_of(final, X, y)
-    weights = weights_of(sample_weight, len(targets))
-    if is_boosted(final):
-        boosted, names = read_boosted(model, X, targets)
-        gains = total_gains(boosted, targets, weights, len(names), bool(classes_of(final)))
-        scores = gains / len(targets)
-        are_training_rows = boosted.has_same_counts or are_own_gains(final, gains)
-    else:
-        names = names_of_features(model, None)
-        rows = Rows(model, X, targets)
-        if sample_weight is None:
-            warn_if_weighted(rows)
-        each_tree = [_scores(rows, number, EVERY_ROW, weights) for number in range(len(rows.trees))]
-        scores = np.mean(each_tree, axis=0)
-        are_training_rows = holds_training_rows(rows)
-    if are_training_rows:
-        warn_of_training_rows()
-    return pd.Series(scores, index=names, dtype=float, name="held_out")
+    if is_boosted(unwrapped(model)[0]):
+        return held_out_covariance(model, X, y, sample_weight=sample_weight).rename("held_out")
+    names, rows = _names_and_rows(model, X, y)
+    weights = weights_of(sample_weight, X)
+    require_new_rows(rows)
+    require_same_scale(rows)
+    if sample_weight is None:
+        require_unweighted(rows)
+    scores = [_scores(rows, number, EVERY_ROW, weights) for number in range(len(rows.trees))]
+    return pd.Series(np.mean(scores, axis=0), index=names, dtype=float, name="held_out")
 
 
 def oob_importance(forest: Model, X: Table, y: ArrayLike) -> "pd.Series[float]":
-    """Held-out impurity, with each tree scored on the rows that its bootstrap missed.
+    """Score each feature of a forest without setting any rows aside.
 
-    `X` and `y` are the rows that the forest was fitted to, in the same order.
+    This is held-out impurity, with each tree scored on the rows that its bootstrap missed.
+
+    Parameters
+    ----------
+    forest : fitted RandomForest or ExtraTrees model
+        With `bootstrap=True`. It may be wrapped, as for `held_out_importance`.
+    X, y : table, and a value for each of its rows
+        The rows that the forest was fitted to, in the same order.
+
+    Returns
+    -------
+    Series
+        A score for each feature, as a mean over the trees.
+
+    Examples
+    --------
+    >>> import helpers
+    >>> from sklearn.ensemble import RandomForestClassifier
+    >>> X, y = helpers.load_titanic(["Pclass", "Sex", "Fare", "PassengerId"])
+    >>> forest = RandomForestClassifier(random_state=0).fit(X, y)
+    >>> helpers.oob_importance(forest, X, y).round(2).to_dict()
+    {'Pclass': 0.04, 'Sex': 0.13, 'Fare': 0.04, 'PassengerId': 0.0}
     """
-    final = final_model(forest)
-    require_held_out_impurity(final)
-    rows = Rows(forest, X, targets_of(final, X, y))
+    names, rows = _names_and_rows(forest, X, y)
     scores = []
     for number, out in enumerate(out_of_bag(rows)):
         scores.append(_scores(rows, number, out, np.ones(len(out))))
-    warn_if_weighted(rows)
-    return pd.DataFrame(scores, columns=names_of_features(forest, None)).mean().rename("held_out")
+    require_unweighted(rows)
+    return pd.Series(np.mean(scores, axis=0), index=names, dtype=float, name="held_out")
+
+
+def _names_and_rows(model: Model, X: Table, y: ArrayLike) -> tuple[list[Any], Rows]:
+    model, transformers = unwrapped(model)
+    final, X = final_model(model), as_table(X)
+    require_held_out_impurity(final)
+    return names_of_features(model, None), Rows(model, X, targets_of(final, X, y, transformers))
 
 
 def _scores(rows: Rows, number: int, chosen: np.ndarray | slice, weights: np.ndarray) -> np.ndarray:

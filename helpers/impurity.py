@@ -7,7 +7,21 @@ from numpy.typing import ArrayLike
 def gini(counts: ArrayLike) -> float:
     """The chance that two rows drawn from a node, with replacement, differ in class.
 
-    `counts` holds one number per class, such as `[549, 342]`. Weights are fine too.
+    Parameters
+    ----------
+    counts : list of numbers
+        The node's number of rows in each class. Weights are fine too.
+
+    Returns
+    -------
+    float
+        The Gini impurity, which is 0 for a node of one class.
+
+    Examples
+    --------
+    >>> import helpers
+    >>> helpers.gini([5, 5])
+    0.5
     """
     expected = "counts must be a flat list with one number per class, such as [549, 342]"
     try:

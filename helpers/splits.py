@@ -16,6 +16,7 @@ from helpers._internal.models import (
     final_model,
     names_of_features,
     trees_of,
+    unwrapped,
 )
 from helpers._internal.types import FittedTree, Model, Table
 
@@ -44,11 +45,34 @@ def _normalised(sums: np.ndarray) -> np.ndarray:
 
 
 def split_table(model: Model, feature_names: Iterable[Any] | None = None) -> pd.DataFrame:
-    """One row per split of a fitted model, with everything that its decrease is made of.
+    """List each split of a model, with everything that its decrease is made of.
 
-    `tree` counts the model's trees from 0, the root has depth 0, `n` is the weighted number of
-    rows, and `decrease = n * impurity - n_left * impurity_left - n_right * impurity_right`.
+    Parameters
+    ----------
+    model : fitted model
+        One of scikit-learn's trees, forests or boosted models, or a Pipeline that ends in one.
+    feature_names : list, optional
+        The columns' names, for a model that was fitted to an array.
+
+    Returns
+    -------
+    DataFrame
+        A row for each split. `tree` counts the model's trees from 0, the root has `depth` 0, and
+        `n` is the weighted number of rows. `decrease` is `n * impurity`, less the same for both
+        children.
+
+    Examples
+    --------
+    >>> import helpers
+    >>> from sklearn.tree import DecisionTreeClassifier
+    >>> tree = DecisionTreeClassifier(max_depth=2).fit(*helpers.load_titanic())
+    >>> helpers.split_table(tree)[["feature", "n", "decrease"]].round(1)
+      feature      n  decrease
+    0     Sex  891.0     124.4
+    1  Pclass  314.0      31.2
+    2    Fare  577.0      10.2
     """
+    model = unwrapped(model)[0]
     trees = trees_of(final_model(model))
     names = pd.Index(names_of_features(model, feature_names), tupleize_cols=False)
     parts = [_columns(number, tree) for number, tree in enumerate(trees)]
@@ -79,13 +103,33 @@ def _columns(number: int, tree: FittedTree) -> dict[str, np.ndarray]:
 def importance(
     model: Model, feature_names: Iterable[Any] | None = None, normalize: bool = True
 ) -> "pd.Series[float]":
-    """Each feature's share, in column order: what scikit-learn calls `feature_importances_`.
+    """Rebuild what scikit-learn calls `feature_importances_`, from a model's splits.
 
-    With `normalize=False`, each feature's plain sum of decreases over all the model's trees.
-    A model without splits gives all zeros. For XGBoost and LightGBM the sums are of gain, which
-    neither reports by default, and the result is named "total_gain" or "total_gain_share".
+    Parameters
+    ----------
+    model : fitted model
+        A tree, forest or boosted model from scikit-learn, XGBoost or LightGBM, or a Pipeline that
+        ends in one.
+    feature_names : list, optional
+        The columns' names, for a model that was fitted to an array.
+    normalize : bool, default=True
+        If False, give each feature's plain sum of decreases over all the trees.
+
+    Returns
+    -------
+    Series
+        Each feature's share, in column order, and all zeros for a model without splits. For
+        XGBoost and LightGBM it is the share of total gain, which neither reports by default.
+
+    Examples
+    --------
+    >>> import helpers
+    >>> from sklearn.tree import DecisionTreeClassifier
+    >>> tree = DecisionTreeClassifier(max_depth=2).fit(*helpers.load_titanic())
+    >>> helpers.importance(tree).round(2).to_dict()
+    {'Pclass': 0.19, 'Sex': 0.75, 'Fare': 0.06}
     """
-    model = as_estimator(model)
+    model = as_estimator(unwrapped(model)[0])
     library, final = library_of(model)
     names = names_of_features(model, feature_names)
     if library:
@@ -111,9 +155,28 @@ def importance(
 def importance_by_depth(
     X: Table, y: ArrayLike, depths: Iterable[int | None], *, random_state: int = 0
 ) -> pd.DataFrame:
-    """Shares in a classification tree grown to each depth: a row per depth, a column per feature.
+    """Grow a classification tree to each of several depths, and give its features' shares.
 
-    A depth of None means no limit.
+    Parameters
+    ----------
+    X, y : table, and a class for each of its rows
+        The rows to fit the trees to.
+    depths : list of int or None
+        The depths to try. None means no limit.
+    random_state : int, default=0
+        The seed that breaks ties between splits.
+
+    Returns
+    -------
+    DataFrame
+        A row for each depth, and a column for each feature.
+
+    Examples
+    --------
+    >>> import helpers
+    >>> shares = helpers.importance_by_depth(*helpers.load_titanic(), [2, 12])
+    >>> shares["Fare"].round(2).to_dict()
+    {2: 0.06, 12: 0.44}
     """
     if isinstance(depths, str) or not isinstance(depths, Iterable):
         raise TypeError(f"depths must be a list such as [1, 2, 3]; got {depths!r}.")

@@ -20,7 +20,7 @@ from helpers._internal.models import (
     transformed,
     trees_of,
 )
-from helpers._internal.rows import warn_if_index_order_differs
+from helpers._internal.rows import require_same_order
 
 __all__ = [
     "GRADIENT_BOOSTING",
@@ -31,10 +31,10 @@ __all__ = [
     "name_list",
     "names_of_features",
     "require_feature",
+    "require_same_order",
     "require_whole_number",
     "steps_of",
     "suggestion",
     "transformed",
     "trees_of",
-    "warn_if_index_order_differs",
 ]

@@ -3,17 +3,20 @@
 from typing import Any
 
 
-def require_table(X: Any) -> None:
-    """Refuse what has no rows to count, such as a library's own data set."""
+def as_table(X: Any) -> Any:
+    """`X` in a form whose `columns`, if it has any, are names. An Arrow table's are its data."""
+    if hasattr(X, "column_names") and hasattr(X, "to_pandas"):
+        return X.to_pandas()
     if not hasattr(X, "shape") and not hasattr(X, "__len__"):
         raise TypeError(
             f"X must be a table, such as a DataFrame or an array; got {type(X).__name__}. "
             "For a DMatrix or a Dataset, pass the table that it was made from."
         )
+    return X
 
 
 def require_fitted_columns(model: Any, X: Any, *, exactly: bool = False) -> None:
-    """Refuse the fitted columns in another order, and with `exactly`, any other columns too.
+    """Refuse other columns in place of the fitted ones, and with `exactly`, another number too.
 
     Not every model checks for itself: LightGBM takes columns by position, whatever their names.
     """
@@ -21,7 +24,7 @@ def require_fitted_columns(model: Any, X: Any, *, exactly: bool = False) -> None
     if names == [f"Column_{n}" for n in range(len(names))]:  # LightGBM's, if it was given none
         names = []
     fitted, given = _plain(names), _plain(getattr(X, "columns", names))
-    if fitted and given != fitted and (exactly or sorted(given) == sorted(fitted)):
+    if fitted and given != fitted and (exactly or len(given) == len(fitted)):
         raise ValueError(f"X must have the same columns in the same order as in fit: {names}.")
     if exactly and hasattr(X, "shape") and X.shape[1:] != (model.n_features_in_,):
         raise ValueError(

@@ -8,23 +8,12 @@ import numpy as np
 from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
 from sklearn.utils.validation import check_is_fitted
 
-from helpers._internal import gradient_boosting
+from helpers._internal import hist_gradient_boosting
 from helpers._internal.columns import require_fitted_columns
-from helpers._internal.models import (
-    GRADIENT_BOOSTING,
-    final_model,
-    names_of_features,
-    refuse,
-    steps_of,
-    transformed,
-)
-from helpers._internal.rows import require_held_out_impurity
-from helpers._internal.trees import Boosted
+from helpers._internal.models import GRADIENT_BOOSTING, HIST_BOOSTING, final_model, steps_of
 
 # Classes are known by name, so that a library is imported only for its own models.
 CLASSES = {"XGBModel": "xgboost", "LGBMModel": "lightgbm"}
-# Saved trees are rounded. Two gains count as equal within these shares of each, and of the largest.
-GAIN_TOLERANCE, LARGEST_GAIN_TOLERANCE = 1e-3, 1e-4
 
 
 class Native(BaseEstimator):  # type: ignore[misc]
@@ -72,10 +61,13 @@ def as_estimator(model: Any) -> Any:
 
 
 def library_of(model: Any) -> tuple[ModuleType | None, Any]:
-    """The module that reads XGBoost's or LightGBM's trees, or else None, and the last step."""
+    """The module that reads the last step's trees, or None if they are `tree_`s, and that step."""
     last = as_estimator(steps_of(model)[-1])
     if isinstance(last, Native):
         return last.reader, last
+    if isinstance(last, HIST_BOOSTING):
+        check_is_fitted(last)
+        return hist_gradient_boosting, last
     for base in type(last).__mro__:
         if base.__name__ in CLASSES:
             check_is_fitted(last)
@@ -83,35 +75,7 @@ def library_of(model: Any) -> tuple[ModuleType | None, Any]:
     return None, final_model(last)
 
 
-def is_boosted(final: Any) -> bool:
+def is_boosted(model: Any) -> bool:
     """Whether a model's last step is gradient boosting, from any library."""
-    return library_of(final)[0] is not None or isinstance(final, GRADIENT_BOOSTING)
-
-
-def scorable_model(model: Any) -> Any:
-    """The last step of a model, if it is of a kind that `held_out_importance` can score."""
-    final = library_of(model)[1]
-    if isinstance(final, Native):
-        problem = "is a native model, and held-out gain reads only the scikit-learn classes"
-        refuse(final, problem, "Use held_out_covariance.")
-    if not is_boosted(final):
-        require_held_out_impurity(final)
-    return final
-
-
-def read_boosted(model: Any, X: Any, y: np.ndarray) -> tuple[Boosted, Any]:
-    """A boosted model as held-out gain needs it, and the names of the columns that it sees."""
     library, final = library_of(model)
-    names, X = names_of_features(model, None), transformed(model, X)
-    require_fitted_columns(final, X, exactly=True)
-    # LightGBM keeps no spaces in its own names.
-    return (library or gradient_boosting).read(final, X, y), getattr(X, "columns", names)
-
-
-def are_own_gains(final: Any, gains: np.ndarray) -> bool:
-    """Whether `gains` are those that the library recorded, as they are on the training rows."""
-    library = library_of(final)[0]
-    if library is None or not gains.any():
-        return False
-    slack = LARGEST_GAIN_TOLERANCE * gains.max()
-    return np.allclose(gains, library.total_gain(final), rtol=GAIN_TOLERANCE, atol=slack)
+    return library is not None or isinstance(final, GRADIENT_BOOSTING)

@@ -1,14 +1,15 @@
 """Find the trees and the feature names inside a scikit-learn model."""
 
-import warnings
 from collections.abc import Iterable
 from typing import Any, NoReturn
 
 import numpy as np
 from sklearn import ensemble
+from sklearn.compose import TransformedTargetRegressor
 from sklearn.exceptions import NotFittedError
 from sklearn.pipeline import Pipeline
 from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
+from sklearn.utils.validation import check_is_fitted
 
 from helpers._internal.arguments import name_list
 
@@ -20,25 +21,15 @@ FORESTS = (
     ensemble.ExtraTreesRegressor,
 )
 GRADIENT_BOOSTING = ensemble.GradientBoostingClassifier, ensemble.GradientBoostingRegressor
+HIST_BOOSTING = ensemble.HistGradientBoostingClassifier, ensemble.HistGradientBoostingRegressor
 ADABOOST = ensemble.AdaBoostClassifier, ensemble.AdaBoostRegressor
-OTHERWISE = "For any other model, use sklearn.inspection.permutation_importance."
-COVARIANCE = "Use held_out_covariance, or sklearn.inspection.permutation_importance."
+OTHERWISE = "For any other model, use group_permutation."
 
 
 def refuse(model: Any, problem: str, remedy: str = OTHERWISE) -> NoReturn:
     """Say why a model cannot be scored, and what to use instead."""
-    if hasattr(model, "native_booster"):  # scikit-learn's functions do not take a Booster
-        model = model.native_booster
-        remedy = "Use conditional_importance." if remedy == OTHERWISE else remedy
+    model = getattr(model, "native_booster", model)
     raise TypeError(f"This {type(model).__name__} {problem}. {remedy}")
-
-
-def require_settings(model: Any, settings: dict[str, Any], allowed: dict[str, list[Any]]) -> None:
-    """Refuse a model unless each of these settings has a value for which held-out gain is right."""
-    for name, values in allowed.items():
-        if settings.get(name, values[0]) not in values:
-            problem = f"has {name}={settings[name]!r}, which held-out gain does not cover"
-            refuse(model, problem, COVARIANCE)
 
 
 def classes_of(model: Any) -> list[Any]:
@@ -57,6 +48,21 @@ def steps_of(model: Any) -> list[Any]:
     return [inner for step in active for inner in steps_of(step)] or [model]
 
 
+def unwrapped(model: Any) -> tuple[Any, list[Any]]:
+    """`model` out of any search or TransformedTargetRegressor, and the latter's transformers."""
+    *before, last = steps_of(model)
+    if isinstance(last, TransformedTargetRegressor):
+        check_is_fitted(last)
+        inner, transformers = unwrapped(last.regressor_)
+        transformers = [last.transformer_, *transformers]
+    elif hasattr(last, "best_estimator_"):
+        inner, transformers = unwrapped(last.best_estimator_)
+    else:
+        return model, []
+    steps = [(f"step{number}", step) for number, step in enumerate([*before, inner])]
+    return Pipeline(steps) if before else inner, transformers
+
+
 def transformed(model: Any, X: Any) -> Any:
     """`X` as the last step of `model` receives it."""
     for step in steps_of(model)[:-1]:
@@ -73,9 +79,7 @@ def final_model(model: Any) -> Any:
         raise TypeError(
             "Expected scikit-learn's DecisionTree, RandomForest, ExtraTrees, GradientBoosting or "
             f"AdaBoost, or a Pipeline that ends in one; got {kind}.{hint} importance and "
-            "held_out_covariance also take XGBoost's and LightGBM's models, and "
-            "held_out_importance their scikit-learn classes. "
-            + ("" if kind == "Booster" else OTHERWISE)
+            f"held_out_importance also take XGBoost's and LightGBM's models. {OTHERWISE}"
         )
     if not hasattr(model, "tree_") and len(getattr(model, "estimators_", [])) == 0:
         raise NotFittedError(f"This {kind} is not fitted yet. Call .fit(X, y) first.")
@@ -112,11 +116,10 @@ def names_of_features(model: Any, feature_names: Iterable[Any] | None) -> list[A
         )
     inputs = getattr(transformers[0], "feature_names_in_", given) if transformers else []
     if not traced and names != fitted and set(names) == set(inputs):
-        warnings.warn(
-            "feature_names cannot be followed through the pipeline, so they are taken to name its "
-            "last step's columns. If a step moves columns, the results have the wrong labels. "
-            'Give each step get_feature_names_out, as with feature_names_out="one-to-one".',
-            stacklevel=3,
+        raise ValueError(
+            "feature_names cannot be followed through the pipeline, and a step may move columns. "
+            'Give each step get_feature_names_out, as with feature_names_out="one-to-one", or pass '
+            "the last step alone, model[-1], with the names of the columns that it sees."
         )
     return names
 

@@ -1,6 +1,6 @@
 """The rows on which a fitted model is scored: their targets, their weights and their leaves."""
 
-import warnings
+from collections.abc import Iterable
 from functools import cached_property
 from typing import Any
 
@@ -9,9 +9,8 @@ import pandas as pd
 from sklearn.base import is_classifier
 from sklearn.utils.validation import column_or_1d, validate_data
 
-from helpers._internal.columns import require_fitted_columns, require_table
+from helpers._internal.columns import require_fitted_columns
 from helpers._internal.models import (
-    COVARIANCE,
     FORESTS,
     TREES,
     classes_of,
@@ -21,19 +20,24 @@ from helpers._internal.models import (
     trees_of,
 )
 
+# Trees compare in float32. In float64 a value next to a threshold can go the wrong way.
+AS_TREES_TAKE = {"dtype": np.float32, "accept_sparse": "csr", "order": "C"}
+COVARIANCE = "Use held_out_covariance."
 
-def targets_of(model: Any, X: Any, y: Any) -> np.ndarray:
-    """`y` as numbers, or for a classifier as positions in its `classes_`."""
+
+def targets_of(model: Any, X: Any, y: Any, transformers: Iterable[Any] = ()) -> np.ndarray:
+    """`y` as numbers, after any `transformers`, or for a classifier as positions in `classes_`."""
     if getattr(model, "n_outputs_", 1) > 1:
         refuse(model, "has several targets")
-    require_table(X)
     values = column_or_1d(np.asarray(y, dtype=object))
     if len(values) != np.shape(X)[0] or len(values) == 0:
         raise ValueError(f"X has {np.shape(X)[0]} rows, but y has {len(values)} labels.")
-    warn_if_index_order_differs(X, y, stacklevel=4)
+    require_same_order(X, y)
     classes = classes_of(model)
     if not classes:
         numbers = pd.to_numeric(pd.Series(values), errors="coerce").to_numpy(dtype=float)
+        for transformer in transformers:
+            numbers = np.ravel(transformer.transform(numbers[:, np.newaxis]))
         if not np.isfinite(numbers).all():
             value = values[np.isfinite(numbers).argmin()]
             raise ValueError(f"y holds {value!r}, but a regression model needs finite numbers.")
@@ -47,28 +51,35 @@ def targets_of(model: Any, X: Any, y: Any) -> np.ndarray:
         ) from None
 
 
-def warn_if_index_order_differs(X: Any, y: Any, stacklevel: int) -> None:
+def require_same_order(X: Any, values: Any, argument: str = "y") -> None:
     """Rows are paired by position, which is a mistake if only one of the two was reordered."""
-    is_indexed = isinstance(X, pd.DataFrame | pd.Series) and isinstance(y, pd.Series | pd.DataFrame)
-    if is_indexed and not X.index.equals(y.index) and set(X.index) == set(y.index):
-        warnings.warn(
-            "X and y have the same index in different orders, and rows are paired by position. "
-            "To pair them by index, pass y.loc[X.index].",
-            stacklevel=stacklevel,
+    if not all(isinstance(each, pd.DataFrame | pd.Series) for each in (X, values)):
+        return
+    if not X.index.equals(values.index) and set(X.index) == set(values.index):
+        raise ValueError(
+            f"X and {argument} have the same index in different orders. To pair their rows by "
+            f"index, pass {argument}.loc[X.index]. To pair them by position, {argument}.to_numpy()."
         )
 
 
-def warn_of_training_rows() -> None:
-    """Say so to whoever called the method that calls this."""
-    warnings.warn(
-        "X seems to hold the model's training rows, on which noise scores above zero. "
-        "Pass rows that it was not fitted to, or use oob_importance for a forest.",
-        stacklevel=3,
-    )
+def groups_of(groups: Any, X: Any) -> np.ndarray:
+    """Each row's group, as a number from 0. Without `groups`, each row is its own."""
+    count = np.shape(X)[0]
+    if groups is None:
+        return np.arange(count)
+    if np.shape(groups) != (count,) or pd.isna(np.asarray(groups, dtype=object)).any():
+        raise ValueError(
+            f"groups must hold a label for each of the {count} rows of X, with none missing, "
+            'such as groups=table.loc[X.index, "patient"].'
+        )
+    require_same_order(X, groups, "groups")
+    return pd.factorize(np.asarray(groups, dtype=object))[0]
 
 
-def weights_of(sample_weight: Any, count: int) -> np.ndarray:
-    """A weight for each of `count` rows."""
+def weights_of(sample_weight: Any, X: Any) -> np.ndarray:
+    """A weight for each row of `X`."""
+    require_same_order(X, sample_weight, "sample_weight")
+    count = np.shape(X)[0]
     weights = np.ones(count) if sample_weight is None else np.asarray(sample_weight, dtype=float)
     if weights.shape != (count,) or not (np.isfinite(weights) & (weights >= 0)).all():
         raise ValueError(f"sample_weight must hold {count} finite numbers, none of them negative.")
@@ -80,7 +91,7 @@ def weights_of(sample_weight: Any, count: int) -> np.ndarray:
 def require_held_out_impurity(model: Any) -> None:
     """Refuse a model whose nodes' impurity cannot be worked out again for other rows."""
     if not isinstance(model, TREES + FORESTS):
-        refuse(model, "is boosted, and only gradient boosting suits held_out_importance")
+        refuse(model, "is boosted, so its nodes have no impurity that new rows can check")
     if model.monotonic_cst is not None:
         refuse(model, "has monotonic_cst, which hides its nodes' own values", COVARIANCE)
     if model.criterion in ("absolute_error", "poisson"):
@@ -101,9 +112,9 @@ class Rows:
         if self.is_routed:
             self.X = final.apply(X).reshape(len(X), -1)
         else:
-            # Trees compare in float32. In float64 a value next to a threshold can go the wrong way.
-            form = {"dtype": np.float32, "accept_sparse": "csr", "order": "C"}
-            self.X = validate_data(final, X, reset=False, ensure_all_finite="allow-nan", **form)
+            self.X = validate_data(
+                final, X, reset=False, ensure_all_finite="allow-nan", **AS_TREES_TAKE
+            )
 
     @cached_property
     def samples(self) -> list[np.ndarray]:

@@ -1,59 +1,86 @@
-"""The tables and the score of conditional permutation, for a model of any kind."""
+"""How well a model of any kind predicts some rows, for the methods that shuffle them."""
 
-from collections.abc import Callable
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from sklearn.calibration import CalibratedClassifierCV
 from sklearn.frozen import FrozenEstimator
-from sklearn.metrics import brier_score_loss, check_scoring, mean_squared_error
+from sklearn.metrics import check_scoring
 
-from helpers._internal.columns import require_fitted_columns, require_table
-from helpers._internal.models import classes_of
+from helpers._internal.columns import as_table, require_fitted_columns
+from helpers._internal.libraries import as_estimator
+from helpers._internal.models import classes_of, refuse
+from helpers._internal.routes import routes_of
+from helpers._internal.rows import targets_of
+from helpers._internal.training import require_unlike_training_table
 
 FEWEST_ROWS = 20
-FEWEST_TRAINING_ROWS = 60  # two leaves' worth. With fewer, the shuffle would not be conditional
+# Two leaves' worth for each grouping tree. With fewer, the shuffle would not be conditional.
+FEWEST_TRAINING_ROWS, FEWEST_TO_HALVE = 60, 40
 
 
-def tables_of(model: Any, X: Any, X_train: Any) -> tuple[pd.DataFrame, pd.DataFrame | None]:
-    """`X`, and `X_train` if it is given, as DataFrames with the same columns."""
-    table = _frame(X, "X", FEWEST_ROWS)
-    require_fitted_columns(model, X)
+class Scorer:
+    """A model and its held-out outcomes. `table` is `X` as a DataFrame."""
+
+    def __init__(self, model: Any, X: Any, y: Any, scoring: Any = None) -> None:
+        model, X = as_estimator(model), as_table(X)
+        self.table, self.is_named = _frame(X, "X", FEWEST_ROWS), hasattr(X, "columns")
+        self.names = self.table.columns if self.is_named else [f"x{n}" for n in self.table]
+        require_fitted_columns(model, X)
+        self.y, self.targets, self.classes = y, targets_of(model, X, y), classes_of(model)
+        with suppress(TypeError):  # only trees that can be read will know their training rows
+            routes_of(model, X, y)
+        if scoring is None and self.classes and not hasattr(model, "predict_proba"):
+            model = CalibratedClassifierCV(FrozenEstimator(model), cv=2).fit(X, y)
+        self.model, self.scoring = model, scoring
+
+    def score(self, table: pd.DataFrame) -> float:
+        """The model's score on a shuffled `table`. Higher is better."""
+        if self.scoring is None:
+            return -float(self.losses(table).mean())
+        return float(check_scoring(scoring=self.scoring)(self.model, self._given(table), self.y))
+
+    def losses(self, table: pd.DataFrame) -> np.ndarray:
+        """Each row's squared error. For classes, their mean is scikit-learn's Brier score."""
+        if not self.classes:
+            predicted = np.reshape(self.model.predict(self._given(table)), (len(table), -1))
+            if predicted.shape[1] > 1:
+                refuse(self.model, "has several targets or quantiles", "Fit a model for each one.")
+            return np.asarray((predicted[:, 0] - self.targets) ** 2)
+        chances = np.asarray(self.model.predict_proba(self._given(table)), dtype=float)
+        if chances.ndim != 2 or (chances < 0).any() or (chances > 1).any():
+            problem = "gives raw scores for chances, as with a custom objective or binary:logitraw"
+            refuse(self.model, problem, "Use held_out_covariance.")
+        outcomes = self.targets[:, np.newaxis] == np.arange(len(self.classes))
+        squares = ((chances - outcomes) ** 2).sum(axis=1)
+        return np.asarray(squares / 2 if len(self.classes) == 2 else squares)
+
+    def _given(self, table: pd.DataFrame) -> Any:
+        return table if self.is_named else table.to_numpy()
+
+
+def training_table(X: Any, X_train: Any) -> pd.DataFrame | None:
+    """`X_train`, if it is given, as a DataFrame with the columns of `X`."""
     if X_train is None:
-        return table, None
-    training = _frame(X_train, "X_train", FEWEST_TRAINING_ROWS)
+        _frame(as_table(X), "Without X_train, X", FEWEST_TO_HALVE)
+        return None
+    table = _frame(as_table(X), "X", FEWEST_ROWS)
+    training = _frame(as_table(X_train), "X_train", FEWEST_TRAINING_ROWS)
     are_named = hasattr(X, "columns") and hasattr(X_train, "columns")
     if training.shape[1] != table.shape[1] or (are_named and list(training) != list(table)):
         raise ValueError(f"X_train must have the columns of X, in the same order: {list(table)}.")
-    return table, training.set_axis(table.columns, axis=1)
+    training = training.set_axis(table.columns, axis=1)
+    require_unlike_training_table(table, training)
+    return training
 
 
 def _frame(X: Any, argument: str, fewest: int) -> pd.DataFrame:
-    require_table(X)
-    if hasattr(X, "toarray") or np.ndim(X) != 2 or len(X) < fewest:
-        raise ValueError(
-            f"{argument} must be a table of at least {fewest} rows. "
-            f"If it is sparse, use {argument}.toarray()."
-        )
-    return pd.DataFrame(X, columns=getattr(X, "columns", None))
-
-
-def scorer_of(
-    model: Any, X: Any, y: Any, targets: np.ndarray, scoring: Any
-) -> Callable[[pd.DataFrame], float]:
-    """A function that scores `model` on rows like those of `X`. Higher is better."""
-    has_classes = bool(classes_of(model))
-    if scoring is None and has_classes and not hasattr(model, "predict_proba"):
-        model = CalibratedClassifierCV(FrozenEstimator(model), cv=2).fit(X, y)
-
-    def score(rows: pd.DataFrame) -> float:
-        given = rows if hasattr(X, "columns") else rows.to_numpy()
-        if scoring is not None:
-            return float(check_scoring(scoring=scoring)(model, given, y))
-        if not has_classes:
-            return -float(mean_squared_error(targets, model.predict(given)))
-        chances = model.predict_proba(given)
-        return -float(brier_score_loss(targets, chances, labels=range(chances.shape[1])))
-
-    return score
+    if hasattr(X, "toarray"):
+        raise ValueError(f"{argument} is sparse, and cannot be shuffled. Use its .toarray().")
+    if np.ndim(X) != 2 or len(X) < fewest:
+        raise ValueError(f"{argument} must be a table of at least {fewest} rows.")
+    if isinstance(X, pd.DataFrame):
+        return X
+    return pd.DataFrame(X, columns=getattr(X, "columns", None)).infer_objects()

@@ -1,87 +1,108 @@
-"""Tell a model's training rows from others, and find the rows that each bootstrap missed."""
-
-import warnings
-from collections.abc import Iterator
+"""Refuse a model's training rows where new ones are needed, and rows that are unlike them."""
 
 import numpy as np
-from scipy import stats  # type: ignore[import-untyped, unused-ignore]
+import pandas as pd
+from scipy import stats
 
 from helpers._internal.rows import Rows
+from helpers._internal.trees import LEAF, Route
 
-OTHERWISE = "or use held_out_importance on rows that the forest was not fitted to."
 CHANCE = 1e-3  # a match with the training rows that is rarer than this is taken to be no accident
+IMPOSSIBLE = 1e-9
+OTHER_SCALE = 10  # how many times wider or narrower a target must be to count as in other units
+TRAINING_ROWS = (
+    "X holds the model's training rows, on which noise scores above zero. "
+    "Pass only rows that it was not fitted to, or use oob_importance for a forest."
+)
 
 
-def out_of_bag(rows: Rows) -> Iterator[np.ndarray]:
-    """For each tree, the rows that it did not draw. `rows` must be the training rows."""
-    forest, n, samples = rows.model, len(rows.y), rows.samples
-    if not samples:
-        raise ValueError(
-            f"This {type(forest).__name__} has no out-of-bag rows on record. Fit one of "
-            f"scikit-learn's forests with bootstrap=True, {OTHERWISE}"
+def require_new_rows(rows: Rows) -> None:
+    """Refuse if a forest's first tree finds all its own rows again, too well to be chance."""
+    n = len(rows.y)
+    found, trained = _leaf_counts(rows, 0, np.arange(n))
+    if (found < trained).any():
+        return
+    drawn = rows.samples[0] if rows.samples else np.arange(n)
+    if _is_rare_to_fill(trained, n) or (
+        _is_rare_to_match(trained) and drawn.max() < n and grew_on(rows, 0, drawn)
+    ):
+        raise ValueError(TRAINING_ROWS)
+
+
+def require_new_to_boosted(trees: list[Route]) -> None:
+    """The same for some trees of a boosted model, which keep only the sizes of their leaves."""
+    is_rare = False
+    for tree in trees:
+        is_leaf = (tree.left == LEAF) & (tree.rows > 0)
+        n, trained = len(tree.leaves), tree.rows[is_leaf]
+        if (np.bincount(tree.leaves, minlength=len(is_leaf))[is_leaf] < trained).any():
+            return
+        is_rare |= _is_rare_to_fill(trained, n) or (
+            n == trained.sum() and _is_rare_to_match(trained)
         )
-    trained, is_wrong = f"{len(samples[0])}", n != len(samples[0])
-    if forest.max_samples is not None:
-        # The row count is not public. n is too high if the draws would surely have reached further.
-        reach = max(drawn.max() for drawn in samples) + 1
-        is_wrong = n < reach or (reach / n) ** sum(map(len, samples)) < 1e-9
-        trained = f"about {reach}, not counting any last rows of zero weight"
-    if is_wrong:
-        raise ValueError(f"X has {n} rows, but the forest had {trained}. Pass those, {OTHERWISE}")
-    # With warm_start, each tree may have been grown on different rows.
-    checked = range(len(samples)) if forest.warm_start else (0, -1)
-    if not all(_grew_on(rows, tree, samples[tree]) for tree in checked):
-        raise ValueError(f"Pass every tree's training rows in their original order, {OTHERWISE}")
-
-    times_out = np.zeros(n)
-    for drawn in samples:
-        is_out = np.bincount(drawn, minlength=n) == 0
-        times_out += is_out
-        yield np.flatnonzero(is_out)
-    for position, label in enumerate(np.asarray(getattr(forest, "classes_", [])).tolist()):
-        if (share := times_out[rows.y == position].mean() / len(samples)) < 0.05:
-            warnings.warn(
-                f"Rows of class {label!r} are out of bag only {share:.1%} of the time, so true "
-                'causes can score zero. Weight the classes with class_weight="balanced_subsample", '
-                f"which draws all rows alike, {OTHERWISE}",
-                stacklevel=3,
-            )
+    if is_rare:
+        raise ValueError(TRAINING_ROWS)
 
 
-def warn_if_weighted(rows: Rows) -> None:
+def _is_rare_to_fill(trained: np.ndarray, n: int) -> bool:
+    """Whether `n` new rows would seldom give each leaf at least as many rows as it had."""
+    return bool(
+        stats.poisson.logsf(trained - 1, n * trained / trained.sum()).sum() < np.log(CHANCE)
+    )
+
+
+def _is_rare_to_match(trained: np.ndarray) -> bool:
+    """New rows may well fill a few large leaves, but seldom to the very row."""
+    return bool(stats.multinomial.pmf(trained, trained.sum(), trained / trained.sum()) < CHANCE)
+
+
+def require_unlike_training_table(table: pd.DataFrame, training: pd.DataFrame) -> None:
+    """Refuse if far more rows of `table` are in `training` than its own repeats would explain."""
+    keys = pd.util.hash_pandas_object(pd.concat([table, training]), index=False)
+    new, old = keys.iloc[: len(table)], keys.iloc[len(table) :]
+    # A new row is unlike every training row about as often as a training row is unlike the rest.
+    expected, unseen = (~old.duplicated(keep=False)).mean(), (~new.isin(old)).sum()
+    if (
+        unseen < expected * len(new) / 2
+        and stats.binom.cdf(unseen, len(new), expected) < IMPOSSIBLE
+    ):
+        raise ValueError(
+            f"{len(new) - unseen} of the {len(new)} rows of X are also in X_train. "
+            "Pass as X only rows that the model was not fitted to."
+        )
+
+
+def require_unweighted(rows: Rows) -> None:
     """Held-out variance needs the new rows to be weighted as the training rows were."""
     if rows.has_classes:
         return
     if rows.samples:  # a bootstrap draws rows in proportion to their weights
-        is_even = stats.chisquare(np.bincount(np.concatenate(rows.samples))).pvalue > 1e-9
+        is_even = stats.chisquare(np.bincount(np.concatenate(rows.samples))).pvalue > IMPOSSIBLE
     else:
         each = rows.trees[0].weighted_n_node_samples / rows.trees[0].n_node_samples
         is_even = np.allclose(each, each[0], atol=0)
     if not is_even:
-        warnings.warn(
-            "This model seems to have been fitted with sample_weight, so a column that only goes "
-            "with the weights can score high. Give held_out_importance new rows, and a "
-            "sample_weight for them by the same rule.",
-            stacklevel=3,
+        raise ValueError(
+            "This model was fitted with sample_weight, so a column that only goes with the weights "
+            "would score high. Give held_out_importance new rows, and a sample_weight for them by "
+            "the same rule."
         )
 
 
-def holds_training_rows(rows: Rows) -> bool:
-    """Whether the first tree finds all its own rows again, and too well for it to be chance."""
-    n = len(rows.y)
-    found, trained = _leaf_counts(rows, 0, np.arange(n))
-    if (found < trained).any():
-        return False
-    shares = trained / trained.sum()
-    if stats.poisson.logsf(trained - 1, n * shares).sum() < np.log(CHANCE):
-        return True
-    # New rows may well fill a few large leaves, but seldom to the very row.
-    drawn = rows.samples[0] if rows.samples else np.arange(n)
-    is_rare = stats.multinomial.logpmf(trained, trained.sum(), shares) < np.log(CHANCE)
-    return bool(is_rare and drawn.max() < n and _grew_on(rows, 0, drawn))
+def require_same_scale(rows: Rows) -> None:
+    """Held-out variance needs `y` in the training target's units. A mere shift does no harm."""
+    if rows.has_classes:
+        return
+    mean, spread = rows.trees[0].value[0, 0, 0], np.sqrt(max(rows.trees[0].impurity[0], 0))
+    narrow, wide = sorted([spread, rows.y.std()])
+    if 0 < OTHER_SCALE * narrow < min(wide, abs(np.median(rows.y) - mean)):
+        raise ValueError(
+            f"y is on another scale than in training: about {np.median(rows.y):.3g}, against "
+            f"{mean:.3g}. Transform y in the same way, or pass the whole TransformedTargetRegressor."
+        )
 
 
-def _grew_on(rows: Rows, number: int, drawn: np.ndarray) -> bool:
+def grew_on(rows: Rows, number: int, drawn: np.ndarray) -> bool:
     """Whether the rows `drawn` land in the leaves of a tree as its training rows did."""
     tree, distinct = rows.trees[number], np.flatnonzero(np.bincount(drawn))
     if not rows.has_classes and not np.isclose(rows.y[drawn].mean(), tree.value[0, 0, 0], 1e-9):

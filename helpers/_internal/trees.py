@@ -1,7 +1,6 @@
 """The plain arrays into which each library's trees are read."""
 
-from collections.abc import Iterator
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -16,29 +15,15 @@ class Route(NamedTuple):
     feature: np.ndarray
     value: np.ndarray  # what a leaf adds to the raw prediction
     weight: np.ndarray  # a leaf's training weight
+    rows: np.ndarray  # a leaf's number of training rows, or 0 if that is not known
     leaves: np.ndarray  # the leaf of each row
     output: int  # the class whose prediction it adds to, or 0 if the model has one output
 
 
-class Tree(NamedTuple):
-    """A boosted tree as held-out gain needs it, with an entry for each node from the root on."""
-
-    left: np.ndarray
-    right: np.ndarray
-    feature: np.ndarray
-    value: np.ndarray  # what the node would add to a prediction, before the learning rate
-    unsplit: np.ndarray  # the value that a split is measured from, which is nearly always the same
-
-
-class Boosted(NamedTuple):
-    """A model's trees, round by round and class by class, and how some rows fare in them."""
-
-    trees: list[Tree]
-    rate: float
-    leaves: Iterator[np.ndarray]  # for each tree, the leaf of each row
-    first: np.ndarray  # each row's raw prediction after the first round
-    weights: np.ndarray | float = 1.0  # what the model's own settings make each row count for
-    has_same_counts: bool = False  # whether each leaf gets as many rows as it did in training
+def route_of(tree: Any, value: np.ndarray, leaves: np.ndarray, output: int) -> Route:
+    """The same, from the `tree_` of a scikit-learn model."""
+    shape = tree.children_left, tree.children_right, tree.feature
+    return Route(*shape, value, tree.weighted_n_node_samples, tree.n_node_samples, leaves, output)
 
 
 def add_upwards(left: np.ndarray, right: np.ndarray, in_leaves: np.ndarray) -> np.ndarray:

@@ -1,5 +1,6 @@
 """Names for the kinds of argument that the methods take."""
 
+from collections.abc import Iterable, Mapping
 from typing import Any, Protocol, TypeAlias
 
 import numpy as np
@@ -14,6 +15,7 @@ class Model(Protocol):
 
 # Whatever else the model predicts from is taken too, such as a sparse matrix or a list of rows.
 Table: TypeAlias = pd.DataFrame | np.ndarray | Any
+Families: TypeAlias = Mapping[Any, Iterable[Any]]  # from a name to a list of columns
 
 
 class FittedTree(Protocol):

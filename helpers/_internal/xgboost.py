@@ -6,20 +6,10 @@ from typing import Any
 
 import numpy as np
 import xgboost
-from scipy.special import expit, softmax  # type: ignore[import-untyped, unused-ignore]
+from scipy.special import expit, softmax
 
-from helpers._internal.models import COVARIANCE, refuse, require_settings
-from helpers._internal.trees import Boosted, Route, Tree
-
-LOG_LOSSES = ["binary:logistic", "multi:softprob", "multi:softmax"]
-ALLOWED: dict[str, list[Any]] = {
-    "booster": ["gbtree"],
-    "multi_strategy": ["one_output_per_tree"],
-    "num_target": ["1"],
-    "num_parallel_tree": ["1"],
-    "max_delta_step": ["0"],
-    "monotone_constraints": ["()"],
-}
+from helpers._internal.models import refuse
+from helpers._internal.trees import Route
 
 
 def _config(booster: Any) -> Any:
@@ -50,8 +40,20 @@ def describe(booster: Any) -> tuple[list[str], int, int]:
 
 def _native_predict(booster: Any, X: Any, **options: bool) -> Any:
     """The caller has checked the columns, and takes an array even if the model has names."""
+    _require_known_categories(booster, X)
     rows = xgboost.DMatrix(X, enable_categorical=True)
     return booster.predict(rows, validate_features=False, **options)
+
+
+def _require_known_categories(booster: Any, X: Any) -> None:
+    """Without their names, XGBoost takes categories by their position in `X`, right or wrong."""
+    has_categories = any(str(dtype) == "category" for dtype in getattr(X, "dtypes", []))
+    if has_categories and booster.get_categories().empty():
+        raise ValueError(
+            "This XGBoost model has forgotten the names of its categories, as a slice does. Pass "
+            "the whole model, or give each such column as its codes in the training table: "
+            "X[name].cat.set_categories(X_train[name].cat.categories).cat.codes.replace(-1, np.nan)"
+        )
 
 
 def predict(booster: Any, X: Any) -> Any:
@@ -88,52 +90,28 @@ def routes(model: Any, X: Any) -> tuple[int, Iterator[Route]]:
     if hasattr(model, "native_booster"):
         found = _native_predict(booster, X, pred_leaf=True)
     else:
+        _require_known_categories(model.get_booster(), X)
         found = model.apply(X)  # which knows the model's own mark for a missing value
 
-    def route(nodes: dict[str, Any], scale: float, leaves: np.ndarray, output: int) -> Route:
-        keys = "left_children", "right_children", "split_indices", "split_conditions", "sum_hessian"
-        left, right, feature, value, weight = (np.array(nodes[key]) for key in keys)
-        return Route(left, right, feature, scale * value, weight, leaves.astype(int), output)
-
     leaves = found.reshape(np.shape(X)[0], -1).T
-    trees = map(route, saved["trees"], scales, leaves, saved["tree_info"])
+
+    def route(number: int, nodes: dict[str, Any]) -> Route:
+        keys = "left_children", "right_children", "split_indices", "split_conditions", "sum_hessian"
+        left, right, feature, value, cover = (np.array(nodes[key]) for key in keys)
+        # XGBoost counts no rows, but in its first tree each row has the same cover.
+        rows = np.round(cover / _first_cover(learner)) if number == 0 else np.zeros(len(cover))
+        at, output = leaves[number].astype(int), saved["tree_info"][number]
+        return Route(left, right, feature, scales[number] * value, cover, rows, at, output)
+
+    trees = (route(number, nodes) for number, nodes in enumerate(saved["trees"]))
     return max(int(sizes["num_class"]), 1), trees
 
 
-def read(model: Any, X: Any, y: np.ndarray) -> Boosted:
-    """For held-out gain: the model's trees, and where the rows of `X` end in them."""
-    booster = _booster(model)
-    config = _config(booster)
-    settings = config["learner_train_param"] | config["learner_model_param"]
-    for part in "tree_train_param", "gbtree_model_param":
-        settings |= config["gradient_booster"].get(part, {})
-    saved = json.loads(booster.save_raw("json"))["learner"]["gradient_booster"].get("model", {})
-    if "weight_drop" in saved:  # in XGBoost 3.4, rate_drop makes any tree booster a DART
-        settings["booster"] = "dart"
-    if callable(model.objective):
-        settings["objective"] = "custom"
-    losses = LOG_LOSSES if hasattr(model, "classes_") else ["reg:squarederror"]
-    require_settings(model, settings, {"objective": losses} | ALLOWED)
-    rate, penalty = float(settings["eta"]), float(settings["lambda"])
-    trees = [_tree(model, nodes, rate, penalty) for nodes in saved["trees"]]
-    first = model.predict(X, output_margin=True, iteration_range=(0, 1))
-    leaves = (column.astype(int) for column in model.apply(X).reshape(len(y), -1).T)
-    positive = config["objective"].get("reg_loss_param", {}).get("scale_pos_weight", 1)
-    return Boosted(trees, rate, leaves, first, np.where(y == 1, float(positive), 1.0))
-
-
-def _tree(model: Any, nodes: dict[str, Any], rate: float, penalty: float) -> Tree:
-    left, right = np.array(nodes["left_children"]), np.array(nodes["right_children"])
-    splits = left >= 0
-    value = np.where(splits, nodes["base_weights"], np.array(nodes["split_conditions"]) / rate)
-    # The trees do not record the learning rate, but only the right one gives back their gains.
-    fit = value**2 * (np.array(nodes["sum_hessian"]) + penalty)
-    after, before = fit[left] + fit[right], fit + nodes["loss_changes"]
-    if not np.allclose(after[splits], before[splits], rtol=1e-3, atol=0):
-        refuse(
-            model,
-            f"was not grown with learning_rate={rate:g} and reg_lambda={penalty:g} throughout. "
-            "load_model forgets both, so give them again with set_params",
-            COVARIANCE,
-        )
-    return Tree(left, right, np.array(nodes["split_indices"]), value, value)
+def _first_cover(learner: dict[str, Any]) -> float:
+    """What one row adds to the cover of the first tree, under log loss or squared error."""
+    start = np.ravel(json.loads(learner["learner_model_param"]["base_score"]))
+    if learner["objective"]["name"] == "binary:logistic":
+        return float(start[0] * (1 - start[0]))
+    if len(start) > 1:
+        return float(2 * softmax(start)[0] * (1 - softmax(start)[0]))
+    return 1.0

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from helpers._internal import name_list, warn_if_index_order_differs
+from helpers._internal import name_list, require_same_order
 
 MOST_FEATURES = 12
 
@@ -26,7 +26,7 @@ def table_and_classes(X: Any, y: Any) -> tuple[pd.DataFrame, np.ndarray, list[An
         X = pd.DataFrame(X).add_prefix("x")
     if X.empty or len(X) != len(y):
         raise ValueError(f"X has shape {X.shape} and y has {len(y)} rows. Give one label per row.")
-    warn_if_index_order_differs(X, y, stacklevel=4)
+    require_same_order(X, y)
     X = X.set_axis(X.columns.to_flat_index(), axis="columns")  # names in levels become tuples
     require_at_most(X.shape[1], MOST_FEATURES, "features", "Pass fewer columns.")
     for name in name_list(X.columns, None, "X"):

@@ -1,7 +1,6 @@
 """Read a table as people really save it. `reader.py` shows the steps in order."""
 
 from treekit.tables.reader import read_table
-from treekit.tables.titanic import read_titanic
 from treekit.tables.values import typed
 
-__all__ = ["read_table", "read_titanic", "typed"]
+__all__ = ["read_table", "typed"]
