@@ -12,6 +12,8 @@ CELLS = {
     "mixed": "%solution\nprint('<b>')\ndisplay(HTML('<i>two</i>'))\nprint('three')\n2 + 2",
     "plot": "%solution\nimport matplotlib.pyplot as plt\n_ = plt.plot([1, 2])",
     "failing": "%solution\nprint('half')\nprint('careful', file=sys.stderr)\n1 / 0",
+    "early": "%solution\nanswer = 42\nprint(answer * tree)",
+    "own": "answer * tree",
     "after": "print('plain')\n5",
 }
 
@@ -43,3 +45,20 @@ def test_errors_and_warnings_show_and_later_cells_are_left_alone(outputs):
     assert kinds == {"stderr", "error", "display_data"}
     printed, value = outputs["after"]
     assert (printed.text, value.data) == ("plain\n", {"text/plain": "5"})
+
+
+@pytest.mark.parametrize(
+    ("cell", "cause"),
+    [
+        ("early", "NameError: name 'tree' is not defined"),
+        ("failing", "ZeroDivisionError: division by zero"),
+    ],
+)
+def test_a_solution_that_fails_says_what_to_run_and_shows_no_code(outputs, cell, cause):
+    [error] = [output for output in outputs[cell] if output.output_type == "error"]
+    advice = "This solution needs the cells above it. Run them from the top, then this one."
+    assert error.traceback == [f"{advice} ({cause})"]
+
+
+def test_the_readers_own_error_keeps_its_traceback(outputs):
+    assert "answer" in "".join(outputs["own"][0].traceback)

@@ -28,6 +28,9 @@ def solution(line: str) -> None:
     printed = gathering.enter_context(redirect_stdout(io.StringIO()))
     captured = gathering.enter_context(capture_output(stdout=False, stderr=False))
 
+    for name in "custom_exceptions", "CustomTB":  # what set_custom_exc replaces
+        gathering.callback(setattr, shell, name, getattr(shell, name))
+
     def end_printing() -> None:
         if text := printed.getvalue():
             outputs.append({"text/plain": text.removesuffix("\n")})
@@ -37,6 +40,12 @@ def solution(line: str) -> None:
     def keep(data: Output, *args: Any, **options: Any) -> None:
         end_printing()
         outputs.append(data)
+
+    def explain(shell: Any, kind: type, error: Any, *args: Any, **options: Any) -> None:
+        """IPython's own traceback would quote the solution."""
+        advice = _("This solution needs the cells above it. Run them from the top, then this one.")
+        error._render_traceback_ = lambda: [f"{advice} ({kind.__name__}: {error})"]
+        shell.showtraceback()
 
     def finish(result: object) -> None:
         shell.events.unregister("post_run_cell", finish)
@@ -49,6 +58,7 @@ def solution(line: str) -> None:
 
     # capture_output's own list would lose the order between what is printed and what is displayed.
     shell.display_pub.publish = keep
+    shell.set_custom_exc((Exception,), explain)
     shell.events.register("post_run_cell", finish)
 
 
