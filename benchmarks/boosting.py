@@ -26,28 +26,24 @@ from helpers import (
     oob_importance,
 )
 
-FEATURES, TREES = 50, 200
+FEATURES, NOISE_COLUMNS = 50, 400
 AUC_MARGIN = 0.01  # how far held-out covariance's AUC may lie below permutation's
-# For each library: a classifier, a regressor, and their settings.
+# For each library: a classifier, a regressor, and settings that leave the model as by default.
 MODELS: dict[str, tuple[Any, Any, dict[str, Any]]] = {
-    "XGBoost": (XGBClassifier, XGBRegressor, {"n_estimators": TREES, "n_jobs": 1}),
-    "LightGBM": (
-        LGBMClassifier,
-        LGBMRegressor,
-        {"n_estimators": TREES, "n_jobs": 1, "verbose": -1},
-    ),
-    "scikit-learn": (
+    "XGBoost": (XGBClassifier, XGBRegressor, {"n_jobs": 1}),
+    "LightGBM": (LGBMClassifier, LGBMRegressor, {"n_jobs": 1, "verbose": -1}),
+    "GradientBoosting": (
         ensemble.GradientBoostingClassifier,
         ensemble.GradientBoostingRegressor,
-        {"n_estimators": TREES, "max_features": "sqrt"},
+        {},
     ),
-    "forest": (
-        ensemble.RandomForestClassifier,
-        ensemble.RandomForestRegressor,
-        {"n_estimators": 10, "max_features": "sqrt"},
+    "HistGradientBoosting": (
+        ensemble.HistGradientBoostingClassifier,
+        ensemble.HistGradientBoostingRegressor,
+        {},
     ),
+    "forest": (ensemble.RandomForestClassifier, ensemble.RandomForestRegressor, {}),
 }
-BOOSTED = ["XGBoost", "LightGBM", "scikit-learn"]
 IS_CAUSE = np.isin(np.arange(FEATURES), [0, 2, 4, 6, 8, 20, 30, 40])
 
 
@@ -59,9 +55,9 @@ def table(rows: int, is_numeric: bool, seed: int) -> tuple[np.ndarray, np.ndarra
     return X, y if is_numeric else (y > 0).astype(int)
 
 
-def fitted(name: str, rows: int, is_numeric: bool, seed: int = 0) -> Any:
+def fitted(name: str, rows: int, is_numeric: bool, seed: int = 0, **changes: Any) -> Any:
     classifier, regressor, settings = MODELS[name]
-    model = (regressor if is_numeric else classifier)(random_state=seed, **settings)
+    model = (regressor if is_numeric else classifier)(random_state=seed, **settings, **changes)
     return model.fit(*table(rows, is_numeric, seed))
 
 
@@ -73,29 +69,51 @@ def permuted(model: Any, X: np.ndarray, y: np.ndarray) -> Any:
 
 def against_permutation() -> bool:
     met, held_out = [], table(5000, False, seed=100)
-    for name in BOOSTED:
+    for name in MODELS:
         model = fitted(name, 5000, False)
-        methods: dict[str, Any] = {
-            "covariance": held_out_covariance,
-            "gain": held_out_importance,
-            "permutation": permuted,
+        jobs = {
+            "covariance": partial(held_out_covariance, model, *held_out),
+            "with errors": partial(held_out_covariance, model, *held_out, se=True),
+            "permutation": partial(permuted, model, *held_out),
         }
-        jobs = {key: partial(method, model, *held_out) for key, method in methods.items()}
         seconds = medians(jobs, clock=process_time)
-        for ours in "covariance", "gain":
-            label = f"permutation / held-out {ours}, {name}"
-            met.append(judge(label, seconds["permutation"], seconds[ours], 20, at_least=True))
+        for ours, target in ("covariance", 20), ("with errors", 10):
+            label = f"permutation / {ours}, {name}"
+            met.append(judge(label, seconds["permutation"], seconds[ours], target, at_least=True))
+    return all(met)
+
+
+def noise() -> bool:
+    """Score over standard error for the noise columns of ten tables, which should be about N(0, 1)."""
+    met = []
+    for name in MODELS:
+        for is_numeric in False, True:
+            ratios: list[float] = []
+            for seed in range(10):
+                model, held_out = (
+                    fitted(name, 1000, is_numeric, seed),
+                    table(1000, is_numeric, 100 + seed),
+                )
+                found = held_out_covariance(model, *held_out, se=True)[~IS_CAUSE]
+                ratios += list(
+                    (found["score"] / found["se"]).fillna(0)
+                )  # 0 / 0 if it is never used
+            z = np.array(ratios[:NOISE_COLUMNS])
+            label = f"{name}, {'a number' if is_numeric else 'classes'}"
+            print(f"{label}: mean {z.mean():.2f}, standard deviation {z.std():.2f}")
+            met.append(judge(f"{label}: |mean|", abs(z.mean()), 1, 0.15))
+            met.append(judge(f"{label}: above 2", (z > 2).sum(), len(z), 0.05))
     return all(met)
 
 
 def every_score(name: str, model: Any, X: np.ndarray, y: np.ndarray) -> dict[str, Any]:
-    """Each method's scores. scikit-learn has no SHAP values of its own."""
+    """Each method's scores. scikit-learn has no SHAP values, and one of its models no gain."""
     scores = {
         "held-out covariance": held_out_covariance(model, X, y),
         "permutation": permuted(model, X, y),
-        "held-out gain": held_out_importance(model, X, y),
-        "training gain": importance(model),
     }
+    if name != "HistGradientBoosting":
+        scores["training gain"] = importance(model)
     if name == "XGBoost":
         shap = model.get_booster().predict(DMatrix(X), pred_contribs=True)
     elif name == "LightGBM":
@@ -108,7 +126,7 @@ def every_score(name: str, model: Any, X: np.ndarray, y: np.ndarray) -> dict[str
 def ranking() -> bool:
     """The chance that a cause outranks a noise column, on five tables of each kind of target."""
     met = []
-    for name in BOOSTED:
+    for name in MODELS:
         areas = []
         for seed in range(10):
             model, held_out = fitted(name, 1000, seed < 5, seed), table(1000, seed < 5, 100 + seed)
@@ -125,7 +143,8 @@ def ranking() -> bool:
 def job(name: str, rows: int, is_numeric: bool) -> Callable[[], object]:
     """Score `rows` rows: a forest's own, out of bag, or new ones for a boosted model."""
     if name == "forest":
-        return partial(oob_importance, fitted(name, rows, is_numeric), *table(rows, is_numeric, 0))
+        forest = fitted(name, rows, is_numeric, n_estimators=10, max_features="sqrt")
+        return partial(oob_importance, forest, *table(rows, is_numeric, 0))
     model = fitted(name, 5000, is_numeric)
     return partial(held_out_importance, model, *table(rows, is_numeric, 100))
 

@@ -1,6 +1,7 @@
-"""The packages stay small and apart, and the released names keep working."""
+"""The packages stay small and apart."""
 
 import ast
+import doctest
 import subprocess
 import sys
 from pathlib import Path
@@ -12,15 +13,6 @@ import treekit
 from helpers import _internal
 
 ROOT = Path(__file__).parents[1]
-CALCULATIONS = [
-    *("gini", "importance", "importance_by_depth", "split_table"),
-    *("held_out_importance", "oob_importance", "load_iris", "load_titanic"),
-]
-MOVED = [
-    *("audit", "read_table", "check_yourself", "draw_tree", "show_working"),
-    *("explore_depth", "explore_importance", "explore_impurity", "explore_split"),
-    *("plot_bars", "plot_lines", "plot_spread"),
-]
 
 
 def imports(package):
@@ -40,8 +32,7 @@ def importers(package, *of):
 
 def test_imports_run_from_treebook_to_treekit_to_helpers():
     assert importers("treekit", "treebook") == set()
-    assert importers("helpers", "treebook", "matplotlib", "IPython") == set()
-    assert importers("helpers", "treekit") == {"helpers/_moved.py"}
+    assert importers("helpers", "treebook", "treekit", "matplotlib", "IPython") == set()
 
 
 @pytest.mark.parametrize("package", ["helpers", "treekit", "treebook", "benchmarks"])
@@ -65,13 +56,15 @@ def test_what_is_private_in_helpers_has_one_door(package):
     ] == []
 
 
-@pytest.mark.filterwarnings("error")
-def test_each_released_name_is_still_in_helpers():
-    assert {*CALCULATIONS, *MOVED} <= set(helpers.__all__) <= set(dir(helpers))
-    assert all(getattr(helpers, name).__module__.startswith("helpers.") for name in CALCULATIONS)
-    assert all(getattr(helpers, name) is getattr(treekit, name) for name in MOVED)
-    with pytest.raises(AttributeError, match="'helpers' has no attribute 'draw'"):
-        _ = helpers.draw
+@pytest.mark.parametrize("name", helpers.__all__)
+def test_each_public_calculation_has_an_example_that_runs(name):
+    [example] = doctest.DocTestFinder().find(getattr(helpers, name), globs={})
+    result = doctest.DocTestRunner().run(example)
+    assert result.attempted > 0 and result.failed == 0
+
+
+def test_helpers_never_warns_in_place_of_refusing():
+    assert importers("helpers", "warnings") == set()
 
 
 def test_calculating_loads_no_reader_display_or_boosting_library():
@@ -91,13 +84,3 @@ def test_calculating_loads_no_reader_display_or_boosting_library():
         f"print(sorted(set({heavy}) & (set(sys.modules) - before)))"
     )
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "[]"
-
-
-def test_a_type_checker_sees_the_released_names(tmp_path):
-    lines = ["import helpers", *(f"reveal_type(helpers.{name})" for name in MOVED), "helpers.draw"]
-    (tmp_path / "user.py").write_text("\n".join(lines), encoding="utf-8")
-    command = [sys.executable, "-m", "mypy", "--follow-imports=silent", "--no-site-packages"]
-    command += ["--cache-dir", tmp_path, tmp_path / "user.py"]
-    said = subprocess.run(command, cwd=ROOT, capture_output=True, text=True).stdout
-    assert said.count('Revealed type is "def (') == len(MOVED), said
-    assert 'has no attribute "draw"' in said

@@ -5,8 +5,8 @@ from itertools import chain, islice
 from typing import Any, NamedTuple
 
 import numpy as np
+from sklearn.dummy import DummyClassifier, DummyRegressor
 
-from helpers._internal import gradient_boosting
 from helpers._internal.columns import as_table, require_fitted_columns
 from helpers._internal.libraries import as_estimator, library_of
 from helpers._internal.models import (
@@ -21,7 +21,7 @@ from helpers._internal.models import (
 )
 from helpers._internal.rows import Rows, targets_of
 from helpers._internal.training import require_new_rows, require_new_to_boosted
-from helpers._internal.trees import Route, route_of
+from helpers._internal.trees import Route
 
 FIRST_TREES = 10  # of a boosted model, which are asked whether they know the rows
 
@@ -41,16 +41,18 @@ def routes_of(model: Any, X: Any, y: Any) -> Routes:
         refuse(final, "lets its trees vote, so that its prediction is not a sum of their values")
     X = as_table(X)
     targets, names = targets_of(final, X, y, transformers), names_of_features(model, None)
-    if isinstance(final, TREES + FORESTS):
+    if library is None:
         rows = Rows(model, X, targets)
-        require_new_rows(rows)
-        outputs, trees = len(classes_of(final)) or 1, _forest_routes(rows)
+        outputs, trees = _scikit_learn_routes(rows)
     else:
         X = transformed(model, X)
         require_fitted_columns(final, X, exactly=True)
         if hasattr(final, "feature_names_in_"):  # LightGBM keeps no spaces in its own
             names = getattr(X, "columns", names)
-        outputs, trees = (library or gradient_boosting).routes(final, X)
+        outputs, trees = library.routes(final, X)
+    if isinstance(final, TREES + FORESTS):
+        require_new_rows(rows)
+    else:
         first = list(islice(trees, FIRST_TREES))
         if not first:
             raise ValueError("This model has no trees yet. Train it for at least one round.")
@@ -64,9 +66,22 @@ def routes_of(model: Any, X: Any, y: Any) -> Routes:
     return Routes(names, np.asarray(outcomes, dtype=float), trees)
 
 
-def _forest_routes(rows: Rows) -> Iterator[Route]:
-    """A classification tree counts as one tree for each class. A forest takes its trees' mean."""
-    for number, tree in enumerate(rows.trees):
-        leaves = rows.leaves(number, slice(None))
-        for output, value in enumerate(tree.value[:, 0].T / len(rows.trees)):
-            yield route_of(tree, value, leaves, output)
+def _scikit_learn_routes(rows: Rows) -> tuple[int, Iterator[Route]]:
+    """The number of outputs, and the trees. A tree of classes counts as one for each class."""
+    model = rows.model
+    if isinstance(model, TREES + FORESTS):
+        per_round, step = 1, 1 / len(rows.trees)
+    elif isinstance(model.init_, str | DummyClassifier | DummyRegressor):
+        per_round, step = model.estimators_.shape[1], model.learning_rate
+    else:
+        refuse(model, f"starts from init={type(model.init_).__name__}, whose part no tree shows")
+
+    def routes() -> Iterator[Route]:
+        for number, tree in enumerate(rows.trees):
+            shape = tree.children_left, tree.children_right, tree.feature
+            sizes = tree.weighted_n_node_samples, tree.n_node_samples
+            leaves = rows.leaves(number, slice(None))
+            for output, value in enumerate(tree.value[:, 0].T, start=number % per_round):
+                yield Route(*shape, step * value, *sizes, leaves, output)
+
+    return per_round * rows.trees[0].value.shape[2], routes()

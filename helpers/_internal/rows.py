@@ -20,8 +20,6 @@ from helpers._internal.models import (
     trees_of,
 )
 
-# Trees compare in float32. In float64 a value next to a threshold can go the wrong way.
-AS_TREES_TAKE = {"dtype": np.float32, "accept_sparse": "csr", "order": "C"}
 COVARIANCE = "Use held_out_covariance."
 
 
@@ -112,9 +110,9 @@ class Rows:
         if self.is_routed:
             self.X = final.apply(X).reshape(len(X), -1)
         else:
-            self.X = validate_data(
-                final, X, reset=False, ensure_all_finite="allow-nan", **AS_TREES_TAKE
-            )
+            # Trees compare in float32. In float64 a value next to a threshold can go the wrong way.
+            form = {"dtype": np.float32, "accept_sparse": "csr", "order": "C"}
+            self.X = validate_data(final, X, reset=False, ensure_all_finite="allow-nan", **form)
 
     @cached_property
     def samples(self) -> list[np.ndarray]:

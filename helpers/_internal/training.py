@@ -9,7 +9,7 @@ from helpers._internal.trees import LEAF, Route
 
 CHANCE = 1e-3  # a match with the training rows that is rarer than this is taken to be no accident
 IMPOSSIBLE = 1e-9
-OTHER_SCALE = 10  # how many times wider or narrower a target must be to count as in other units
+FAR = 10  # standard deviations of the training target
 TRAINING_ROWS = (
     "X holds the model's training rows, on which noise scores above zero. "
     "Pass only rows that it was not fitted to, or use oob_importance for a forest."
@@ -90,15 +90,14 @@ def require_unweighted(rows: Rows) -> None:
 
 
 def require_same_scale(rows: Rows) -> None:
-    """Held-out variance needs `y` in the training target's units. A mere shift does no harm."""
-    if rows.has_classes:
-        return
-    mean, spread = rows.trees[0].value[0, 0, 0], np.sqrt(max(rows.trees[0].impurity[0], 0))
-    narrow, wide = sorted([spread, rows.y.std()])
-    if 0 < OTHER_SCALE * narrow < min(wide, abs(np.median(rows.y) - mean)):
+    """Held-out variance measures `y` from the training means, so it needs `y` to be near them."""
+    root = rows.trees[0]
+    mean, spread = root.value[0, 0, 0], np.sqrt(max(root.impurity[0], 0))
+    if not rows.has_classes and 0 < FAR * spread < abs(np.median(rows.y) - mean):
         raise ValueError(
             f"y is on another scale than in training: about {np.median(rows.y):.3g}, against "
-            f"{mean:.3g}. Transform y in the same way, or pass the whole TransformedTargetRegressor."
+            f"{mean:.3g}. Transform y as for fit, or pass the whole TransformedTargetRegressor. "
+            "If the target has really moved so far, use held_out_covariance."
         )
 
 

@@ -1,6 +1,6 @@
 """The plain arrays into which each library's trees are read."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -18,12 +18,6 @@ class Route(NamedTuple):
     rows: np.ndarray  # a leaf's number of training rows, or 0 if that is not known
     leaves: np.ndarray  # the leaf of each row
     output: int  # the class whose prediction it adds to, or 0 if the model has one output
-
-
-def route_of(tree: Any, value: np.ndarray, leaves: np.ndarray, output: int) -> Route:
-    """The same, from the `tree_` of a scikit-learn model."""
-    shape = tree.children_left, tree.children_right, tree.feature
-    return Route(*shape, value, tree.weighted_n_node_samples, tree.n_node_samples, leaves, output)
 
 
 def add_upwards(left: np.ndarray, right: np.ndarray, in_leaves: np.ndarray) -> np.ndarray:

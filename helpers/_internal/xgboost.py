@@ -9,7 +9,7 @@ import xgboost
 from scipy.special import expit, softmax
 
 from helpers._internal.models import refuse
-from helpers._internal.trees import Route
+from helpers._internal.trees import LEAF, Route
 
 
 def _config(booster: Any) -> Any:
@@ -98,6 +98,7 @@ def routes(model: Any, X: Any) -> tuple[int, Iterator[Route]]:
     def route(number: int, nodes: dict[str, Any]) -> Route:
         keys = "left_children", "right_children", "split_indices", "split_conditions", "sum_hessian"
         left, right, feature, value, cover = (np.array(nodes[key]) for key in keys)
+        feature[left == LEAF] = LEAF  # a node that was pruned has a mark here
         # XGBoost counts no rows, but in its first tree each row has the same cover.
         rows = np.round(cover / _first_cover(learner)) if number == 0 else np.zeros(len(cover))
         at, output = leaves[number].astype(int), saved["tree_info"][number]

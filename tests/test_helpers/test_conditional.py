@@ -12,7 +12,7 @@ from sklearn.preprocessing import OneHotEncoder
 from sklearn.svm import LinearSVC
 
 from helpers import conditional_importance
-from helpers.conditional import alike_rows, shuffle_within
+from helpers.permutation import shuffle_within
 
 
 def echoes(seed=0, n=1200):
@@ -83,8 +83,10 @@ def test_text_dates_and_gaps_reach_the_model_as_they_were():
         name=[f"row {row}" for row in range(400)],
     )
     steps = make_column_transformer((OneHotEncoder(), ["side", "grade"]), ("passthrough", ["gaps"]))
-    model = make_pipeline(steps, HistGradientBoostingClassifier(max_iter=10)).fit(X, y > 0)
-    scores = conditional_importance(model, X, y > 0, n_repeats=1)
+    model = make_pipeline(steps, HistGradientBoostingClassifier(max_iter=10)).fit(
+        X[::2], y[::2] > 0
+    )
+    scores = conditional_importance(model, X[1::2], y[1::2] > 0, n_repeats=1)
     assert scores.idxmax() == "side"
     assert (scores[["noise", "day", "name"]] == 0).all()
 
@@ -99,6 +101,8 @@ def test_a_classifier_without_probabilities():
     ("change", "message"),
     [
         (lambda X, y: (X[:5], y[:5]), "at least 20 rows"),
+        (lambda X, y: (X[:39], y[:39]), "Without X_train.*at least 40 rows"),
+        (lambda X, y: (X.rename(columns={"weak": "index"}), y), "same columns"),
         (lambda X, y: (X, y[:30]), "40 rows, but y has 30"),
         (lambda X, y: (X, y.where(y > 0)), "finite numbers"),
         (lambda X, y: (sparse.csr_array(X), y), "toarray"),
@@ -122,9 +126,7 @@ def test_sorting_the_rows_by_outcome_does_not_make_text_stand_for_the_outcome(ki
     )
     steps = make_column_transformer(("passthrough", ["cause"]))
     model, order = make_pipeline(steps, LinearRegression()).fit(X, y), np.argsort(y.to_numpy())
-    assert conditional_importance(model, X.iloc[order], y[order])["cause"] > 1.4
-    for before, after in zip(alike_rows(X), alike_rows(X.iloc[order]), strict=True):
-        assert (before[order] == after).all()
+    assert conditional_importance(model, X.iloc[order], y[order])["cause"] > 1.7
 
 
 def test_a_number_that_follows_the_outcome_does_hide_a_cause():
@@ -176,9 +178,49 @@ def test_with_training_rows_a_stand_in_scores_about_zero():
         (lambda X: X[["b", "a"]], "X_train must have the columns of X"),
         (lambda X: X.to_numpy()[:, :1], "X_train must have the columns of X"),
         (lambda X: X[:59], "X_train must be a table of at least 60 rows"),
+        (lambda X: X[::-1], "100 of the 100 rows of X are also in X_train"),
+        (lambda X: X[:70], "70 of the 100 rows of X are also in X_train"),
     ],
 )
 def test_training_rows_that_do_not_fit(change, message):
     X = pd.DataFrame(np.random.default_rng(0).normal(size=(100, 2)), columns=["a", "b"])
     with pytest.raises(ValueError, match=message):
         conditional_importance(LinearRegression().fit(X, X["a"]), X, X["a"], X_train=change(X))
+
+
+@pytest.mark.parametrize("columns", [4, 20])
+def test_without_training_rows_an_independent_cause_keeps_its_score(columns):
+    kept = []
+    for seed in range(4):
+        X = np.random.default_rng(seed).normal(size=(300, columns))
+        found = conditional_importance(LinearRegression().fit(X, X[:, 0]), X, X[:, 0], n_repeats=2)
+        kept.append(found["x0"] / (2 * X[:, 0].var()))
+    assert np.mean(kept) == pytest.approx(1, abs=0.06)
+
+
+def test_rows_that_repeat_by_nature_may_be_in_both_tables(titanic):
+    X, y = titanic
+    model = LogisticRegression().fit(X[:600], y[:600])
+    assert conditional_importance(model, X[600:], y[600:], X_train=X[:600]).idxmax() == "Sex"
+
+
+@pytest.mark.parametrize("has_training_rows", [False, True])
+def test_one_hot_columns_add_something_only_as_a_family(has_training_rows):
+    rng = np.random.default_rng(0)
+    area = rng.choice(["north", "south", "west"], 900)
+    X = pd.get_dummies(pd.DataFrame({"noise": rng.normal(size=900), "area": area}))
+    y = pd.Series(area).map({"north": 1, "south": 0, "west": -1})
+    rows = Ridge().fit(X[:600], y[:600]), X[600:], y[600:]
+    training = X[:600] if has_training_rows else None
+    assert conditional_importance(*rows, X_train=training).abs().max() < 0.01
+    found = conditional_importance(*rows, X_train=training, families={"area": X.columns[1:]})
+    assert found.to_dict() == pytest.approx({"noise": 0, "area": 2 * y[600:].var()}, abs=0.12)
+
+
+def test_a_family_that_another_column_gives_away_adds_nothing():
+    X, y = echoes()
+    X = X.assign(sign=np.where(X["cause"] > 0, "up", "down"), twin=X["cause"])
+    steps = make_column_transformer(("passthrough", ["cause", "weak"]), (OneHotEncoder(), ["sign"]))
+    model = make_pipeline(steps, Ridge()).fit(X[:600], y[:600])
+    found = conditional_importance(model, X[600:], y[600:], families={"both": ["cause", "sign"]})
+    assert abs(found["both"]) < 0.15 < found["weak"]

@@ -39,16 +39,8 @@ def test_every_column_loads_as_pandas_reads_it_from_any_folder(tmp_path, monkeyp
     [
         CLEAN.encode(),
         CLEAN.encode("utf-8-sig"),
-        CLEAN.replace(",", "\t").encode("utf-16"),
-        CLEAN.replace(",", ";").encode(),
-        CLEAN.replace(",", " , ").encode(),
         CLEAN.replace("\n", "\r").encode(),
-        CLEAN.replace("\n", ",,\r\n,,,\r\n\r\n").encode(),
-        CLEAN.upper().encode(),
-        CLEAN.replace(",", ";").replace(".", ",").encode(),
-        f"Passagiere der Titanic, vollständig\n\n{CLEAN}".encode("cp1252"),
-        f"タイタニック号の乗客\n{CLEAN}".encode("cp932"),
-        CLEAN.replace("0,3", "0.0,3.0").encode(),
+        CLEAN.replace("\n", "\r\n\r\n").encode(),
     ],
 )
 def test_ways_of_saving_give_the_same_result(tmp_path, content):
@@ -61,33 +53,21 @@ def test_ways_of_saving_give_the_same_result(tmp_path, content):
 @pytest.mark.parametrize(
     ("content", "message"),
     [
-        (b"PassengerId,Pclass,Sex,Fare\n892,3,male,7.8\n", "no 'Survived'.*test.csv"),
-        (b"a,b\n1,2\n", "no 'Survived' column. Its header"),
-        (b"", "no rows"),
-        (b"PK\x03\x04\x00\x00", "damaged"),
-        (CLEAN.replace("male", "männlich").encode("cp1252"), "line 2: Sex is 'männlich'"),
-        (CLEAN.replace("female", "F").encode(), "line 3: Sex is 'F'"),
-        (CLEAN.replace("0,3", ",3").encode(), "line 2: Survived is missing"),
-        (CLEAN.replace("7.25", '"7.25').encode(), "line 2: .*quotes"),
-        (CLEAN.replace("7.25", "inf").encode(), "line 2: Fare is 'inf'"),
-        (CLEAN.replace("7.25", "7,25").encode(), "line 2: 5 cells"),
-        (b"Survived,Pclass,Sex,Fare,fare\n0,3,male,7,8\n", "two columns are named 'Fare'"),
+        (b"PassengerId,Pclass,Sex,Fare\n892,3,male,7.8\n", "no column 'Survived'"),
+        (CLEAN.replace(",", ";").encode(), "no column 'Survived'"),
+        (b"", "No columns"),
+        (CLEAN.encode("utf-16"), "can't decode"),
+        (CLEAN.replace("female", "F").encode(), "Sex holds 'F'"),
+        (CLEAN.replace("0,3", ",3").encode(), "Survived holds nan"),
+        (CLEAN.replace("7.25", "free").encode(), "free"),
+        (CLEAN.replace("7.25", "7,25").encode(), "Survived holds"),
+        (CLEAN.replace("71.5", "71,5").encode(), "line 3"),
     ],
 )
-def test_a_bad_file_is_refused_with_the_cause(tmp_path, content, message):
+def test_any_other_file_is_refused_with_the_cause(tmp_path, content, message):
     (tmp_path / "train.csv").write_bytes(content)
-    with pytest.raises(ValueError, match=message):
+    with pytest.raises(ValueError, match=f"{message}.*treekit.read_table"):
         load_titanic(path=tmp_path / "train.csv")
-
-
-@pytest.mark.parametrize("damage", [",free", ""])
-def test_a_fare_that_cannot_be_read_is_reported_with_its_line(tmp_path, damage):
-    content = CLEAN + f"0,2,male,13\n1,2,female{damage}\n"
-    (tmp_path / "train.csv").write_text(content, encoding="utf-8")
-    with pytest.warns(UserWarning, match="line 5") as caught:
-        X, _ = load_titanic(path=tmp_path / "train.csv")
-    assert X["Fare"].isna().tolist() == [False, False, False, True]
-    assert caught[0].filename == __file__
 
 
 def test_a_missing_file(tmp_path):

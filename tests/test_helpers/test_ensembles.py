@@ -120,8 +120,8 @@ class TestPipelines:
         make_pipeline(SimpleImputer(), LogisticRegression()),
     ],
 )
-def test_other_models_are_pointed_to_permutation_importance(model, titanic):
-    with pytest.raises(TypeError, match="permutation_importance"):
+def test_other_models_are_pointed_to_a_method_that_takes_them(model, titanic):
+    with pytest.raises(TypeError, match="group_permutation|no importances.*held_out_importance"):
         importance(model.fit(*titanic))
 
 

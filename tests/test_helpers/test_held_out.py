@@ -11,6 +11,7 @@ from sklearn.impute import SimpleImputer
 from sklearn.pipeline import make_pipeline
 from sklearn.tree import DecisionTreeClassifier
 
+import helpers
 from helpers import held_out_importance, importance, load_titanic, oob_importance
 
 
@@ -94,10 +95,10 @@ def test_out_of_bag_agrees_with_the_definition(case, kind, max_samples, rebalanc
     assert_allclose(oob_importance(forest, X, y), np.mean(expected, axis=0), rtol=0, atol=1e-12)
 
 
-def test_on_the_training_rows_it_is_plain_importance_per_row(grow, titanic):
+def test_on_the_training_rows_it_is_plain_importance_per_row(grow, titanic, monkeypatch):
     expected = importance(grow(), normalize=False) / 891
-    with pytest.warns(UserWarning, match="training rows"):
-        assert_allclose(held_out_importance(grow(), *titanic), expected, atol=1e-12)
+    monkeypatch.setattr("helpers.held_out.require_new_rows", lambda rows: None)
+    assert_allclose(held_out_importance(grow(), *titanic), expected, atol=1e-12)
 
 
 def test_titanic_with_the_row_number():
@@ -133,9 +134,12 @@ def forest(titanic):
     return RandomForestClassifier(30, random_state=0).fit(*titanic)
 
 
-@pytest.mark.filterwarnings("ignore:X seems to hold")
 @pytest.mark.parametrize("call", [held_out_importance, oob_importance])
 class TestBoth:
+    @pytest.fixture(autouse=True)
+    def on_the_same_rows(self, monkeypatch):
+        monkeypatch.setattr("helpers.held_out.require_new_rows", lambda rows: None)
+
     def test_other_containers_give_the_same_scores(self, call, forest, titanic):
         X, y = titanic
         words = y.map({0: "died", 1: "survived"}).astype("category")
@@ -186,8 +190,12 @@ class TestBoth:
         ],
     )
     def test_bad_models(self, call, titanic, model, message):
-        with pytest.raises(TypeError, match=f"{message}.*permutation_importance"):
+        with pytest.raises(TypeError, match=f"{message}.*(held_out_covariance|group_perm)") as said:
             call(model.fit(*titanic), *titanic)
+        remedy = getattr(helpers, str(said.value).split()[-1].rstrip("."))
+        assert (
+            pd.DataFrame(remedy(model, *(part[::3] for part in titanic))).idxmax().iloc[0] == "Sex"
+        )
 
     def test_several_targets(self, call, titanic):
         X, y = titanic[0], np.column_stack([titanic[1]] * 2)
@@ -212,6 +220,6 @@ def test_a_different_row_count(titanic, max_samples, rows):
 
 def test_training_rows_in_another_order(forest, titanic):
     X, y = titanic
-    for rows in (X[::-1], y[::-1]), (X, y[::-1]):
+    for rows in (X[::-1], y[::-1]), (X, y[::-1].to_numpy()):
         with pytest.raises(ValueError, match="original order"):
             oob_importance(forest, *rows)

@@ -43,14 +43,12 @@ def test_held_out_agrees_with_the_definition(options, gaps):
     assert_allclose(scores, expected, atol=1e-7)
 
 
-@pytest.mark.filterwarnings("ignore:.*fitted with sample_weight")
 @pytest.mark.parametrize("kind", [RandomForestRegressor, ExtraTreesRegressor])
 @pytest.mark.parametrize("max_samples", [None, 0.6])
-@pytest.mark.parametrize("is_weighted", [False, True])
-def test_out_of_bag_agrees_with_the_definition(kind, max_samples, is_weighted):
-    X, y, w = table(1)
+def test_out_of_bag_agrees_with_the_definition(kind, max_samples):
+    X, y, _ = table(1)
     forest = kind(3, bootstrap=True, max_samples=max_samples, random_state=0)
-    forest.fit(X, y, w if is_weighted else None)
+    forest.fit(X, y)
     expected = []
     for tree, drawn in zip(forest.estimators_, forest.estimators_samples_, strict=True):
         times = np.bincount(drawn, minlength=90)
@@ -58,11 +56,11 @@ def test_out_of_bag_agrees_with_the_definition(kind, max_samples, is_weighted):
     assert_allclose(oob_importance(forest, X, y), np.mean(expected, axis=0), atol=1e-7)
 
 
-def test_on_the_training_rows_it_is_twice_plain_importance_per_row():
+def test_on_the_training_rows_it_is_twice_plain_importance_per_row(monkeypatch):
     X, y, _ = table(2)
     model = DecisionTreeRegressor(random_state=0).fit(X, y)
-    with pytest.warns(UserWarning, match="training rows"):
-        scores = held_out_importance(model, X, y)
+    monkeypatch.setattr("helpers.held_out.require_new_rows", lambda rows: None)
+    scores = held_out_importance(model, X, y)
     assert_allclose(scores, 2 * importance(model, normalize=False) / 90)
 
 
@@ -113,7 +111,7 @@ def test_a_weight_counts_as_that_many_copies_of_the_row(kind):
     ],
     ids=["tree", "extra", "forest", "few draws"],
 )
-def test_a_column_that_only_sets_the_weights_scores_nothing_or_is_warned_of(model):
+def test_a_column_that_only_sets_the_weights_scores_nothing_or_is_refused(model):
     rng = np.random.default_rng(0)
     X = rng.integers(2, size=(4000, 2))
     spread = 1 + 2 * X[:, 1]
@@ -124,8 +122,8 @@ def test_a_column_that_only_sets_the_weights_scores_nothing_or_is_warned_of(mode
     model.fit(*old, w[:2000])
     cause, lab = held_out_importance(model, *new, sample_weight=w[2000:])
     assert abs(lab) < 0.2 < 0.35 < cause
-    with pytest.warns(UserWarning, match="fitted with sample_weight"):
-        assert held_out_importance(model, *new).iloc[1] > 1
+    with pytest.raises(ValueError, match="fitted with sample_weight"):
+        held_out_importance(model, *new)
     if getattr(model, "bootstrap", False):
-        with pytest.warns(UserWarning, match="fitted with sample_weight"):
+        with pytest.raises(ValueError, match="fitted with sample_weight"):
             oob_importance(model, *old)

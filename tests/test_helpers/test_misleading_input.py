@@ -1,4 +1,4 @@
-"""Inputs that would give a wrong answer in silence get the right one, or a word on why not."""
+"""Inputs that would give a wrong answer in silence get the right one, or an error that says why."""
 
 import numpy as np
 import pandas as pd
@@ -13,9 +13,12 @@ from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
 from helpers import (
     conditional_importance,
+    group_permutation,
+    held_out_covariance,
     held_out_importance,
     importance,
     load_iris,
+    load_titanic,
     oob_importance,
     split_table,
 )
@@ -52,8 +55,10 @@ def flip(**options):
 )
 def test_names_that_cannot_be_followed_through_a_pipeline(call, step, form, names):
     X, y = sample()
-    with pytest.warns(UserWarning, match="get_feature_names_out"):
-        call(make_pipeline(step, forest()).fit(form(X), y), names)
+    model = make_pipeline(step, forest()).fit(form(X), y)
+    with pytest.raises(ValueError, match=r"get_feature_names_out.*model\[-1\]"):
+        call(model, names)
+    assert importance(model[-1], ["c", "b", "signal"]).idxmax() == "signal"
 
 
 @pytest.mark.parametrize(
@@ -79,12 +84,17 @@ def test_lists_are_not_names_but_tuples_are():
     assert importance(model, [(name, "mean") for name in X]).idxmax() == ("signal", "mean")
 
 
-@pytest.mark.parametrize("call", [held_out_importance, conditional_importance])
+@pytest.mark.parametrize(
+    "call", [held_out_importance, held_out_covariance, group_permutation, conditional_importance]
+)
 def test_labels_in_another_order_than_the_rows(call):
     X, y = sample()
     model, X, y = forest().fit(X[:200], y[:200]), X[200:], y[200:]
-    with pytest.warns(UserWarning, match=r"y\.loc\[X\.index\]"):
-        call(model, X, y.sample(frac=1, random_state=0))
+    mixed = y.sample(frac=1, random_state=0)
+    with pytest.raises(ValueError, match=r"y\.loc\[X\.index\].*y\.to_numpy"):
+        call(model, X, mixed)
+    for remedy in mixed.loc[X.index], y.set_axis(mixed.index).to_numpy():
+        assert call(model, X, remedy).equals(call(model, X, y))
     assert call(model, X, y.reset_index(drop=True)).equals(call(model, X, y))
 
 
@@ -132,7 +142,7 @@ def test_training_rows_in_any_order_and_among_others(model):
     X, y = sample(1000)
     model.fit(X[:700], y[:700])
     for rows in slice(700), slice(699, None, -1), slice(None):
-        with pytest.warns(UserWarning, match="training rows.*oob_importance"):
+        with pytest.raises(ValueError, match="training rows.*oob_importance"):
             held_out_importance(model, X[rows], y[rows])
 
 
@@ -147,13 +157,13 @@ def test_training_rows_in_any_order_and_among_others(model):
     ids=str,
 )
 def test_training_rows_of_smaller_trees(model):
-    with pytest.warns(UserWarning, match="training rows"):
+    with pytest.raises(ValueError, match="training rows"):
         held_out_importance(model.fit(*sample()), *sample())
 
 
 @pytest.mark.parametrize("max_depth", [1, 3, None])
 @pytest.mark.parametrize("test_size", [0.3, 0.5, 0.9])
-def test_new_rows_draw_no_warning(max_depth, test_size, titanic):
+def test_new_rows_are_not_refused(max_depth, test_size, titanic):
     tables = load_iris(), titanic, (titanic[0][["Pclass", "Sex"]], titanic[1])
     for seed, (X, y) in enumerate(tables * 2):
         X, X_new, y, y_new = train_test_split(X, y, test_size=test_size, random_state=seed)
@@ -182,9 +192,68 @@ def test_a_forest_that_draws_its_own_rows():
         oob_importance(OwnDraws().fit(X, y), X, y)
 
 
-def test_a_class_that_is_hardly_ever_out_of_bag():
-    X, y = sample(2000, rate=0.05)
-    with pytest.warns(UserWarning, match="class 1 .*balanced_subsample"):
-        assert oob_importance(forest(class_weight="balanced").fit(X, y), X, y).max() < 0.01
+@pytest.mark.parametrize("rate", [0.05, 0.25])
+def test_a_class_that_is_seldom_out_of_bag(rate):
+    X, y = sample(2000, rate)
+    with pytest.raises(ValueError, match="class 1 .*balanced_subsample"):
+        oob_importance(forest(class_weight="balanced").fit(X, y), X, y)
     scores = oob_importance(forest(class_weight="balanced_subsample").fit(X, y), X, y)
     assert scores["signal"] > 0.02 > scores[["dust", "hum"]].abs().max()
+
+
+@pytest.mark.parametrize("model", [forest(), RandomForestRegressor(10, random_state=0)], ids=str)
+@pytest.mark.parametrize("copied", ["the rare class", "every row"])
+def test_out_of_bag_rows_that_have_copies_in_the_bag(model, copied):
+    X, y = sample(600, rate=0.15)
+    rows = np.r_[0:600, np.flatnonzero(y | (copied == "every row"))]
+    X_copied, y_copied = X.iloc[rows], y.iloc[rows]
+    with pytest.raises(ValueError, match="identical copies.*without the copies"):
+        oob_importance(model.fit(X_copied, y_copied), X_copied, y_copied)
+    assert oob_importance(model.fit(X, y), X, y)[["dust", "hum"]].abs().max() < 0.015
+
+
+def test_rows_that_repeat_by_nature_are_not_taken_for_copies():
+    X, y = sample(1000)
+    coarse, idle = (X * 3).round(), X.mul(y | (X["dust"] > 0.5), axis="index")
+    titanic = load_titanic(["Pclass", "Sex", "Fare", "Age", "SibSp"])
+    for table, labels in (coarse, coarse["signal"] > 1), (idle, y), titanic:
+        assert oob_importance(forest().fit(table, labels), table, labels).max() > 0.05
+
+
+def test_a_target_far_from_that_of_training():
+    X, _ = sample()
+    logs = 6 + 2 * X["signal"]
+    model, X, logs = (
+        RandomForestRegressor(5, random_state=0).fit(X[:200], logs[:200]),
+        X[200:],
+        logs[200:],
+    )
+    for y in np.exp(logs), logs + 100:
+        with pytest.raises(ValueError, match="another scale.*Transform y.*held_out_covariance"):
+            held_out_importance(model, X, y)
+    assert held_out_importance(model, X, logs).idxmax() == "signal"
+    assert_allclose(held_out_covariance(model, X, logs + 100), held_out_covariance(model, X, logs))
+
+
+@pytest.mark.parametrize("call", [held_out_covariance, group_permutation])
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"families": [["dust", "hum"]]}, "must be a dict"),
+        ({"families": {"noise": "dust"}}, r"families\['noise'\] must be a list"),
+        ({"families": {"noise": []}}, "has no columns"),
+        ({"families": {"noise": ["Dust"]}}, "Did you mean 'dust'"),
+        ({"families": {"a": ["dust"], "b": ["dust", "hum"]}}, "'dust' is in two families"),
+        ({"families": {"hum": ["dust"]}}, "both a family and another column"),
+        ({"groups": "dust"}, "a label for each of the 200 rows"),
+        ({"groups": [None, *range(199)]}, "none missing"),
+        ({"groups": [1] * 200}, "different groups"),
+        ({"groups": pd.Series(range(200), range(399, 199, -1))}, r"groups\.loc\[X\.index\]"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_bad_families_and_groups(call, options, message):
+    X, y = sample()
+    errors = {"se": True} if call is held_out_covariance else {}
+    with pytest.raises((TypeError, ValueError), match=message):
+        call(forest().fit(X[:200], y[:200]), X[200:], y[200:], **options, **errors)

@@ -142,7 +142,7 @@ class TestBadInput:
             call(DecisionTreeClassifier())
 
     def test_unsupported(self, call, titanic):
-        with pytest.raises(TypeError, match="got LogisticRegression.*permutation_importance"):
+        with pytest.raises(TypeError, match="got LogisticRegression.*group_permutation"):
             call(LogisticRegression().fit(*titanic))
 
     @pytest.mark.parametrize(
