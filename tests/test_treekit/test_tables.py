@@ -1,7 +1,9 @@
 """`read_table` on text files. Any warning that a test does not expect fails it."""
 
 import csv
+import gzip
 import io
+import pickle
 import warnings
 from contextlib import nullcontext
 
@@ -14,7 +16,7 @@ from pandas.testing import assert_frame_equal
 
 from helpers.datasets import TITANIC
 from treekit import read_table
-from treekit.tables import files
+from treekit.tables import MissingColumn, Option, Refusal, files
 
 pytestmark = pytest.mark.filterwarnings("error")
 
@@ -71,7 +73,7 @@ WAYS = {
 def test_titanic_reads_the_same_however_it_was_saved(read, way):
     expected = pd.read_csv(TITANIC)
     expected["Name"] = expected["Name"].str.strip()
-    with pytest.warns(UserWarning, match=f"encoding='{way}'") if way[:2] == "cp" else nullcontext():
+    with pytest.warns(UserWarning, match=f'encoding="{way}"') if way[:2] == "cp" else nullcontext():
         assert_frame_equal(read(WAYS[way]()), expected)
 
 
@@ -139,7 +141,7 @@ EACH_NAME = [(encoding, name) for encoding, names in NAMES.items() for name in n
 @pytest.mark.parametrize("encoding", NAMES)
 def test_an_ordinary_windows_file_is_read_with_a_warning_that_names_its_encoding(read, encoding):
     content = "id,name\n" + "".join(f"{n},{name}\n" for n, name in enumerate(NAMES[encoding]))
-    with pytest.warns(UserWarning, match=f"taken to be {encoding}.*encoding='{encoding}'") as said:
+    with pytest.warns(UserWarning, match=f'taken to be {encoding}.*encoding="{encoding}"') as said:
         table = read(content.replace("MÜLLER", "MÖLLER").encode(encoding))
     assert table["name"].tolist() == [name.replace("Ü", "Ö") for name in NAMES[encoding]]
     assert NAMES[encoding][0] in str(said[0].message)
@@ -252,7 +254,10 @@ def test_a_row_that_is_not_data_is_left_out_with_a_warning(read, content, messag
         (CLEAN.replace("12", "free"), "'fare'.*'free' on line 4", "fare", [7.25, 8.5, None, 30]),
         (CLEAN.replace("7.25", "free"), "'free' on line 2", "fare", [None, 8.5, 12, 30]),
         (CLEAN.replace("12", "inf"), "'inf' on line 4", "fare", [7.25, 8.5, None, 30]),
-        (CLEAN.replace("12", '"1,5"'), "'1,5' on line 4", "fare", [7.25, 8.5, None, 30]),
+        (CLEAN.replace("12", '"1,5"'), "'1,5' on line 4", "fare", ["7.25", "8.5", "1,5", "30"]),
+        (column("<5", *range(40)), "'<5' on line 2", "x", ["<5", *map(str, range(40))]),
+        (column("13/01/22", "14/01/22"), "day or the month", "x", ["13/01/22", "14/01/22"]),
+        ("n,k\n1,a\n2,b\n\"n\", 'k',\n3,a\n", "repeat of the header.*line 4", "k", [*"aba"]),
         (CLEAN.replace(",12", ""), "lacking on line 4", "fare", [7.25, 8.5, None, 30]),
         (CLEAN + "10,,57.75\n", "Line 6 holds the sum", "id", [1, 2, 3, 4, 10]),
         (CLEAN.replace("Cy", "Subtotal"), "'Subtotal' on line 4", "id", [1, 2, 3, 4]),
@@ -362,6 +367,48 @@ def test_parquet(read):
         read(b"PAR1 and nothing more PAR1")
 
 
+def test_parquet_has_the_same_limit_on_columns(read):
+    pytest.importorskip("pyarrow")
+    with pytest.raises(ValueError, match="2,001 columns"):
+        read(pd.DataFrame(np.zeros((1, 2001))).add_prefix("x").to_parquet())
+
+
+@pytest.mark.parametrize("ending", ["gz", "bz2", "xz"])
+def test_a_compressed_file(tmp_path, ending):
+    pd.DataFrame(VALUES).to_csv(file := tmp_path / f"table.csv.{ending}", index=False)
+    assert values(read_table(file)) == VALUES
+    file.write_bytes(file.read_bytes()[:-9])
+    with pytest.raises(ValueError, match="cannot be unpacked"):
+        read_table(file)
+
+
+def test_the_limit_holds_for_the_unpacked_size(tmp_path, monkeypatch):
+    (file := tmp_path / "table.csv.gz").write_bytes(gzip.compress(b"1,2\n" * 9000))
+    monkeypatch.setattr(files, "MAX_BYTES", 2000)
+    with pytest.raises(ValueError, match="unpacked, is over the limit"):
+        read_table(file)
+
+
+def test_years_of_two_digits_are_read_once_the_order_is_given(read):
+    with pytest.warns(UserWarning, match="from 1969 to 2068"):
+        table = read(column("02/01/22", "03/01/98"), day_first=True)
+    assert values(table)["x"] == [pd.Timestamp("2022-01-02"), pd.Timestamp("1998-01-03")]
+
+
+def test_a_warning_or_an_error_keeps_its_remedy_apart(read):
+    with pytest.warns(UserWarning):
+        table = read(CLEAN.replace("fare", "{fare}").replace("12", "free"))
+    [doubt] = pickle.loads(pickle.dumps(table.copy())).attrs["warnings"]
+    assert doubt.options == (Option("text", ["{fare}"]),) and "pass" not in doubt.problem
+    assert doubt.endswith('pass text=["{fare}"].')
+    assert doubt.spelled(lambda option: option.name.upper()).endswith("pass TEXT.")
+    with pytest.raises(Refusal) as caught:
+        read(CLEAN.replace("8.5", "8,5"))
+    assert Option("skip_lines", [3]) in caught.value.advice.options
+    with pytest.raises(MissingColumn):
+        read(CLEAN, required=["student"])
+
+
 def test_the_guesses_are_reported(read):
     assert read("Fares\nid;fare\n1;7,5\n\n2;?\n").attrs["notes"] == [
         "Cells were taken to be separated by semicolons.",
@@ -388,8 +435,11 @@ def test_text_stays_as_written_under_the_required_header(read, title, rest):
         ("", {}, "empty"),
         (" \n,,\n", {}, "no rows|empty"),
         ("a,b\n", {}, "no rows"),
-        (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR" * 9, {}, "binary"),
-        (np.random.default_rng(0).bytes(3000), {}, "binary"),
+        (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR" * 9, {}, "damaged.* not text"),
+        (np.random.default_rng(0).bytes(3000), {}, "damaged.* not text"),
+        (CLEAN.replace("Bob", "B\0b"), {}, "line 3: .*zero byte, so the file is damaged"),
+        ("a;b;c;;,,\n" + "A;1,5;2;;,\n" * 9 + ";;;;,,\n", {}, "two separators"),
+        ("a,b;;\n" + "1,2;;\n" * 9, {}, "divided by commas.*padded with semicolons"),
         (b"\xd0\xcf\x11\xe0\xa1", {}, "old .xls"),
         ('[{"a": 1, "b": 2},\n{"a": 3, "b": 4}]', {}, "JSON"),
         (CLEAN.replace("8.5", "8,5"), {}, r"line 3: 4 cells.*skip_lines=\[3\]"),
@@ -427,7 +477,7 @@ def test_the_widest_table_is_read(read):
 def test_a_file_beyond_the_limit_is_refused(tmp_path):
     with (tmp_path / "large.csv").open("wb") as file:
         file.truncate(files.MAX_BYTES + 2**20)
-    with pytest.raises(ValueError, match="201 MB, and the limit is 200 MB"):
+    with pytest.raises(ValueError, match="over the limit of 200 MB"):
         read_table(tmp_path / "large.csv")
 
 

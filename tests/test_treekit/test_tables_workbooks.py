@@ -6,10 +6,9 @@ import zipfile
 
 import pandas as pd
 import pytest
-from openpyxl import Workbook
+from openpyxl import Workbook, load_workbook
 from pandas.testing import assert_frame_equal
 
-from helpers import load_titanic
 from helpers.datasets import TITANIC
 from treekit import read_table
 from treekit.tables import files
@@ -50,7 +49,6 @@ def test_titanic_under_a_title_and_off_the_corner(tmp_path):
         pd.read_csv(TITANIC).to_excel(writer, index=False, startrow=3, startcol=1)
         writer.sheets["Sheet1"]["A1"] = "Passengers\nof the Titanic"
     assert_frame_equal(read_table(file), read_table(TITANIC))
-    assert_frame_equal(load_titanic(path=file)[0], load_titanic()[0])
 
 
 def test_kinds_of_cell(save):
@@ -85,10 +83,19 @@ def test_a_formula_gives_its_saved_result_or_a_warning(save):
     assert read_table(file)["fare"][3] == 14.5
 
 
+def test_a_merged_cell_belongs_to_each_of_its_rows(save):
+    file = save([["Fares"], ["n", "site"], [1, "north"], [2], [3, "south"], [4], [5]])
+    book = load_workbook(file)
+    for span in "A1:B1", "B3:B4", "B5:B6", "D20:D30":
+        book.active.merge_cells(span)
+    book.save(file)
+    assert read_table(file)["site"].fillna("").tolist() == [*["north"] * 2, *["south"] * 2, ""]
+
+
 def test_sheets(save):
     assert read_table(save([["A cover page"]], Data=ROWS)).shape == (3, 2)
     file = save(ROWS, Other=ROWS[:3])
-    with pytest.warns(UserWarning, match="For 'Other', pass sheet="):
+    with pytest.warns(UserWarning, match='pass sheet="Other"'):
         assert len(read_table(file)) == 3
     assert len(read_table(file, sheet="other")) == 2
     with pytest.raises(ValueError, match="no sheet 'Otter'. Did you mean 'Other'"):

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from treekit._names import listed
+from treekit.tables.advice import Option
 from treekit.tables.log import Log
 from treekit.tables.spellings import MISSING, MISSING_NUMBER
 
@@ -45,22 +46,29 @@ class Cells:
         return list(self.lines[np.isin(self.codes, texts.index)].tolist())
 
     def may_drop(self, odd: pd.Series, present: pd.Series, kind: str, is_measured: bool) -> bool:
-        """Whether the texts that do not fit are few enough to be slips. Says so either way."""
+        """Whether the texts that do not fit are few enough to be slips. Says so either way.
+
+        Among numbers, a text with a digit in it, such as <5, is a value and never a slip.
+        """
         if odd.empty:
             return True
         lines, total = self.lines_with(odd), np.bincount(self.codes)[present.index].sum()
         count, name, where = len(lines), self.name, self.log.at(lines)
         found = f"Column {name!r} holds {kind}, but has {listed(odd.unique(), limit=3)} on {where}"
-        if count <= max(1, total / 20) and 2 * count < total:
+        has_value = kind == "numbers" and odd.str.contains(r"\d").any()
+        if count <= max(1, total / 20) and 2 * count < total and not has_value:
             self.log.doubt(
-                f"{found}, which was read as missing. To keep the column as written, pass "
-                f"text=[{name!r}]."
+                f"{found}, which was read as missing.",
+                "To keep the column as written, pass {}.",
+                Option("text", [name]),
             )
             return True
         are_marks = odd.nunique() <= max(2, count / 3)  # codes such as tickets seldom repeat
         if 2 * count <= total and (is_measured or are_marks or count <= total / 10):
             self.log.doubt(
-                f"{found}, so it stays text. If that stands for no value, name it in missing=."
+                f"{found}, so it stays text.",
+                "If that stands for no value, name it in {}.",
+                Option("missing"),
             )
         else:
             self.log.note(f"Column {name!r} mixes {kind} and words, so it stays text.")

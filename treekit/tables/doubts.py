@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 
 from treekit._names import listed
+from treekit.tables.advice import Option
 from treekit.tables.grid import Grid
 from treekit.tables.layout import extent, value_columns
 from treekit.tables.log import Log
@@ -18,13 +19,15 @@ def check_widths(grid: Grid, rows: np.ndarray, header: list[str], log: Log) -> N
     for row in long:
         if (count := extent(grid.row(row))) > needed:
             line = grid.lines[row]
-            remedy = f"Quote a cell that holds {grid.separator!r}, or pass skip_lines=[{line}]."
+            remedy = f"Quote a cell that holds {grid.separator!r}, or pass {{1}}."
             if (widths == needed + 1).all():
                 remedy = "If each row starts with a row name, add a name for those to the header."
             raise log.error(
                 line,
-                f"{count} cells, but the table has {needed} columns. {remedy} If the table does "
-                f"not start on line {grid.lines[0]}, pass header_line=.",
+                f"{count} cells, but the table has {needed} columns.",
+                f"{remedy} If the table does not start on line {grid.lines[0]}, pass {{0}}.",
+                Option("header_line"),
+                Option("skip_lines", [int(line)]),
             )
     if 0 < len(long) <= len(rows) / 10:
         log.doubt(
@@ -73,8 +76,10 @@ def check_first_row(grid: Grid, rows: np.ndarray, log: Log) -> None:
     if is_years or (len(is_strange) > 1 and all(is_strange)):
         line = grid.lines[rows[0]]
         log.doubt(
-            f"{log.at([line]).capitalize()} was kept, but it may be a header: {listed(first[:3])}. "
-            f"If so, pass header_line={line} or skip_lines=[{line}]."
+            f"{log.at([line]).capitalize()} was kept, but it may be a header: {listed(first[:3])}.",
+            "If so, pass {} or {}.",
+            Option("header_line", int(line)),
+            Option("skip_lines", [int(line)]),
         )
 
 
@@ -93,5 +98,7 @@ def check_last_row(table: pd.DataFrame, log: Log) -> None:
         line = table.index[-1]
         log.doubt(
             f"{log.at([line]).capitalize()} holds the sum of the rows above it in {listed(sums)}. "
-            f"It was kept. If it is a row of totals, pass skip_lines=[{line}]."
+            "It was kept.",
+            "If it is a row of totals, pass {}.",
+            Option("skip_lines", [int(line)]),
         )

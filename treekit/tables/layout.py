@@ -4,8 +4,10 @@ import io
 import re
 from collections import Counter
 from collections.abc import Sequence
+from itertools import permutations
 
 from treekit._names import folded, listed
+from treekit.tables.advice import MissingColumn, Option
 from treekit.tables.grid import split
 from treekit.tables.log import Log
 from treekit.tables.options import Options
@@ -40,18 +42,35 @@ def guess_separator(text: str, options: Options, log: Log) -> str:
         heads[separator] = rows = {n: row for n, row in head.items() if n >= (named or 0)}
         score = 0 if separator == NO_SEPARATOR else _evenness(rows, separator, bool(named))
         scores[separator] = bool(named), score
+    _refuse_two_separators(heads, log)
     if (best := max(scores, key=lambda separator: scores[separator])) != NO_SEPARATOR:
         log.note(f"Cells were taken to be separated by {SEPARATORS[best]}.")
         return best
-    advice = "The table was read as one column. If it has more, pass separator=."
+    problem = "The table was read as one column."
+    remedy = "If it has more, pass {}.", Option("separator")
     is_spaced = 2 * sum(any(map(is_value, row[0].split()[1:])) for row in rows.values()) > len(rows)
     words = [line for line, row in rows.items() if not is_value(row[0])]
     divided = [n for n in words if any(extent(head.get(n, [])) > 1 for head in heads.values())]
     if divided:
-        log.doubt(f"There seem to be several cells on {log.at(divided)}. {advice}")
+        log.doubt(f"There seem to be several cells on {log.at(divided)}. {problem}", *remedy)
+    elif is_spaced and not options.required:
+        log.doubt(problem, *remedy)
     else:
-        (log.doubt if is_spaced and not options.required else log.note)(advice)
+        log.note(problem)
     return best
+
+
+def _refuse_two_separators(heads: dict[str, Rows], log: Log) -> None:
+    """A spreadsheet that opens a file by the wrong separator pads each line with its own."""
+    for outer, inner in permutations(SEPARATORS, 2):
+        widths = [{len(row) for row in heads[mark].values()} for mark in (outer, inner)]
+        is_even = all(len(found) == 1 and found != {1} for found in widths)
+        if is_even and len(heads[outer]) > 1 and extent(next(iter(heads[outer].values()))) == 1:
+            raise ValueError(
+                f"{log.file} has two separators: its cells are divided by {SEPARATORS[inner]}, and "
+                f"its lines are padded with {SEPARATORS[outer]}. A spreadsheet does that when it "
+                "opens a file by the wrong separator and saves it again. Use the original file."
+            )
 
 
 def _evenness(rows: Rows, separator: str, starts_with_header: bool) -> float:
@@ -103,7 +122,9 @@ def guess_header(head: Rows, required: Sequence[str], log: Log) -> tuple[int, bo
             if not is_clear:
                 log.doubt(
                     f"{log.at([start]).capitalize()} was taken for a title, and {log.at([line])} "
-                    "for the header. If that is wrong, pass header_line=."
+                    "for the header.",
+                    "If that is wrong, pass {}.",
+                    Option("header_line"),
                 )
             start = line
     below = [row for line, row in head.items() if line > start]
@@ -116,7 +137,8 @@ def report_above(head: Rows, start: int, is_guess: bool, log: Log) -> None:
         left = f"The table starts on {log.at([start])}. The text on {log.at(above)} was left out."
         row = head.get(start - 1, [])
         if is_guess and _filled(row) > 1 and len(row) >= len(head[start]) and row[0][:1] != "#":
-            log.doubt(f"{left} If {log.at([start - 1])} is a header, pass header_line={start - 1}.")
+            remedy = f"If {log.at([start - 1])} is a header, pass {{}}."
+            log.doubt(left, remedy, Option("header_line", start - 1))
         else:
             log.note(left)
 
@@ -131,15 +153,17 @@ def _is_header(line: int, names: list[str], below: list[list[str]], log: Log) ->
     if cells and 2 * sum(map(is_value, cells)) > len(cells):
         if not (are_years(cells) or cells[:3] == ["0", "1", "2"]):
             log.doubt(
-                f"{where} looks like data, so the table was taken to have no header. If it "
-                f"names the columns, pass header_line={line}."
+                f"{where} looks like data, so the table was taken to have no header.",
+                "If it names the columns, pass {}.",
+                Option("header_line", line),
             )
             return False
     elif not any(_is_like(name, column, below) for column, name in enumerate(names)) or cells:
         return True
     log.doubt(
-        f"{where} was taken for the header, but it may be data. If the table has no header, "
-        "pass header_line=False."
+        f"{where} was taken for the header, but it may be data.",
+        "If the table has no header, pass {}.",
+        Option("header_line", False),
     )
     return True
 
@@ -182,7 +206,7 @@ def require_columns(required: Sequence[str], header: list[str], line: int, log: 
             raise log.error(line, f"two columns are named {name!r}. Rename or remove one.")
         if not count:
             found = listed([cell for cell in header if cell], limit=15)
-            raise ValueError(
+            raise MissingColumn(
                 f"{log.file} has no {name!r} column. Its header must name one, but "
                 f"{log.at([line])} has {found}."
             )

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from treekit._names import listed
+from treekit.tables.advice import Advice, Option, Refusal
 
 
 @dataclass
@@ -14,14 +15,14 @@ class Log:
     unit: str = "line"  # a workbook has rows instead
     header: str = ""  # such as "line 1"
     notes: list[str] = field(default_factory=list)
-    doubts: list[str] = field(default_factory=list)
+    doubts: list[Advice] = field(default_factory=list)
 
     def note(self, sentence: str) -> None:
         self.notes.append(sentence)
 
-    def doubt(self, sentence: str) -> None:
-        self.notes.append(sentence)
-        self.doubts.append(sentence)
+    def doubt(self, problem: str, remedy: str = "", *options: Option) -> None:
+        self.doubts.append(Advice(problem, remedy, *options))
+        self.notes.append(self.doubts[-1])
 
     def at(self, lines: Iterable[int]) -> str:
         """'line 3', 'lines 3 and 8', or 'lines 1 to 16'."""
@@ -30,5 +31,5 @@ class Log:
             return f"{self.unit}s {numbers[0]} to {numbers[-1]}"
         return f"{self.unit}{'s' * (len(numbers) > 1)} {listed(numbers, limit=5)}"
 
-    def error(self, line: int, problem: str) -> ValueError:
-        return ValueError(f"{self.file}, {self.at([line])}: {problem}")
+    def error(self, line: int, problem: str, remedy: str = "", *options: Option) -> Refusal:
+        return Refusal(f"{self.file}, {self.at([line])}: {problem}", remedy, *options)

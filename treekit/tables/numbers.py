@@ -6,6 +6,7 @@ import pandas as pd
 
 from treekit._names import listed
 from treekit.tables import spellings
+from treekit.tables.advice import Option
 from treekit.tables.cells import Cells, Conventions
 from treekit.tables.log import Log
 from treekit.tables.spellings import NUMBER, is_number, plain
@@ -41,7 +42,9 @@ def guess_decimal(sample: dict[str, list[str]], separator: str, log: Log) -> str
         other = OTHER_MARK[decimal]
         log.doubt(
             f"In {listed(unclear)}, a number such as {example} can be read in two ways. It was "
-            f"read as {_ascii_number(example, decimal)}. If that is wrong, pass decimal={other!r}."
+            f"read as {_ascii_number(example, decimal)}.",
+            "If that is wrong, pass {}.",
+            Option("decimal", other),
         )
     return decimal
 
@@ -61,7 +64,9 @@ def read_numbers(cells: Cells, present: pd.Series, rules: Conventions) -> pd.Ser
         decimal, fits = other, fits | True
         log.doubt(
             f"Column {name!r} was read with a decimal {MARK_NAMES[other]}, unlike the rest of "
-            f"the table. If it holds codes, pass text=[{name!r}]."
+            "the table.",
+            "If it holds codes, pass {}.",
+            Option("text", [name]),
         )
     written, bare = present[fits], bare[fits]
     # A gap, or one number such as 4.1E+17, would make them all floats, which hold 15 digits.
@@ -80,8 +85,9 @@ def read_numbers(cells: Cells, present: pd.Series, rules: Conventions) -> pd.Ser
         if len(found := written[written.map(re.compile(pattern).match).notna()]):
             where = log.at(cells.lines_with(found)[:1])
             log.doubt(
-                f"In {name!r}, {found.iloc[0]!r} on {where} was read as {reading}. If that is "
-                f"wrong, pass text=[{name!r}]."
+                f"In {name!r}, {found.iloc[0]!r} on {where} was read as {reading}.",
+                "If that is wrong, pass {}.",
+                Option("text", [name]),
             )
     if units:
         reading = "fractions, so 50% is 0.5" if "%" in units else f"amounts of {min(units)}"

@@ -7,6 +7,7 @@ from pathlib import Path
 import pandas as pd
 
 from treekit.tables import doubts, files, layout, rows
+from treekit.tables.advice import Option, Refusal
 from treekit.tables.columns import name_columns, read_columns
 from treekit.tables.grid import Grid
 from treekit.tables.log import Log
@@ -27,10 +28,10 @@ def read_table(
     skip_lines: Iterable[int] | None = None,
     sheet: str | None = None,
 ) -> pd.DataFrame:
-    """Read a CSV, TSV, .xlsx or Parquet file. Whatever is left as None is guessed.
+    """Read a CSV, TSV, .xlsx or Parquet file, which may be compressed.
 
-    The guesses are listed in the table's `attrs["notes"]`. One that may be a misreading is also
-    raised as a warning, and listed in `attrs["warnings"]`.
+    Whatever is left as None is guessed. The guesses are listed in the table's `attrs["notes"]`.
+    One that may be a misreading is also raised as a warning, and listed in `attrs["warnings"]`.
 
     required: columns that must be there, in any case. They come back spelled as here.
     text: columns to keep exactly as written, with "" for an empty cell. True means all.
@@ -41,27 +42,22 @@ def read_table(
     skip_lines: the lines to leave out, instead of those that look like units, totals or notes.
     sheet: the name of a workbook's sheet.
     """
-    table, log = read_numbered(Options(**locals()))
-    warn(log)
+    table, log = _read(Options(**locals()))
+    for doubt in log.doubts:
+        warnings.warn(f"{log.file}: {doubt}", stacklevel=2)
     table.index = pd.RangeIndex(len(table))
     table.attrs = dict(notes=log.notes, warnings=log.doubts, source=log.file, header=log.header)
     return table
 
 
-def warn(log: Log, depth: int = 1) -> None:
-    """Raise each doubt as a warning, in the name of the code `depth` calls above the caller."""
-    for doubt in log.doubts:
-        warnings.warn(f"{log.file}: {doubt}", stacklevel=2 + depth)
-
-
-def read_numbered(options: Options) -> tuple[pd.DataFrame, Log]:
-    """`read_table`, with line numbers for the index and nothing raised as a warning yet."""
+def _read(options: Options) -> tuple[pd.DataFrame, Log]:
+    """The table, with line numbers for its index."""
     file = Path(options.path).expanduser()
     log, content = Log(file.name), files.content_of(file)
     if content[:4] == content[-4:] == b"PAR1":
         if options != Options(options.path, []):
             raise ValueError(f"{file.name} is Parquet, which has its own types. Give no options.")
-        return files.parquet_table(file), log
+        return files.parquet_table(content, log), log
     grid, has_header = _open(content, options, log)
     log.header = log.at(grid.lines[:1].tolist()) if has_header else ""
 
@@ -91,7 +87,9 @@ def _open(content: bytes, options: Options, log: Log) -> tuple[Grid, bool]:
         log.unit = "row"
         text, separator = sheet_as_csv(content, options.sheet, log), ","
     elif options.sheet is not None:
-        raise ValueError(f"{log.file} is not a workbook, so it has no sheets. Leave out sheet.")
+        raise Refusal(
+            f"{log.file} is not a workbook, so it has no sheets.", "Leave out {}.", Option("sheet")
+        )
     else:
         text = files.text_of(content, options.encoding, log)
         separator = options.separator or layout.guess_separator(text, options, log)
@@ -114,5 +112,7 @@ def _open(content: bytes, options: Options, log: Log) -> tuple[Grid, bool]:
     else:
         text = text.split("\n", start - 1)[-1]
     if not text or (start not in head and start < max(head)):
-        raise log.error(start, "nothing is here. Pass the header's number as header_line.")
+        raise log.error(
+            start, "nothing is here.", "Give the header's number in {}.", Option("header_line")
+        )
     return Grid(text, separator, start, log), has_header

@@ -6,6 +6,7 @@ from itertools import repeat, takewhile
 import numpy as np
 
 from treekit._names import listed
+from treekit.tables.advice import Option
 from treekit.tables.grid import Grid
 from treekit.tables.layout import value_columns
 from treekit.tables.log import Log
@@ -41,7 +42,9 @@ def data_rows(
                 start = [cell for cell in grid.row(rows[0]) if cell][:3]
                 log.doubt(
                     f"What looks like {kind} was left out: {log.at(grid.lines[rows].tolist())}, "
-                    f"with {listed(start)}. To keep every row, pass skip_lines=[]."
+                    f"with {listed(start)}.",
+                    "To keep every row, pass {}.",
+                    Option("skip_lines", []),
                 )
     if not is_data.any():
         raise ValueError(f"{log.file} has no rows of data.")
@@ -52,7 +55,7 @@ def _not_data(grid: Grid, rows: np.ndarray, has_header: bool) -> dict[str, list[
     sample = sample_of(grid, rows[1:-1])
     typed = value_columns(sample)
     may_repeat = has_header and (typed or grid.widths[0] > 1)
-    copies = rows[grid.texts[rows] == grid.texts[0]].tolist() if may_repeat else []
+    copies = _repeats_of_header(grid, rows) if may_repeat else []
     top = [row for row in rows[: min(4, len(rows) // 2)].tolist() if row not in copies]
     headings = takewhile(lambda row: _is_heading(grid.row(row), typed if has_header else []), top)
 
@@ -74,6 +77,13 @@ def _not_data(grid: Grid, rows: np.ndarray, has_header: bool) -> dict[str, list[
         "a row of totals": totals[::-1],
         "a note under the table": notes[::-1],
     }
+
+
+def _repeats_of_header(grid: Grid, rows: np.ndarray) -> list[int]:
+    """The rows that differ from the header only in quotes, spaces and empty cells."""
+    marks = rf"""[\s"'{re.escape(grid.separator)}]*+"""
+    words = re.findall(rf"""[^\s"'{re.escape(grid.separator)}]+""", grid.texts[0])
+    return list(grid.having(marks.join(["^", *map(re.escape, words), "$"]), rows).tolist())
 
 
 def _is_heading(cells: list[str], typed: list[int]) -> bool:

@@ -26,7 +26,7 @@ NUMBER = {".": _number(r"\.", ","), ",": _number(",", r"\.")}  # by decimal mark
 UNIT = re.compile(r"(?<![\d.,])[$€£¥] ?| ?[$€£¥%円](?=[-)]?$)")
 _TIME = r"(?:[ T]\d\d?:\d\d(?::\d\d(?:\.\d+)?)?(?: ?[AP]M)?(?:Z|[-+]\d\d:?\d\d)?)?"
 YEAR_FIRST = re.compile(rf"\d{{4}}[-/.年](?:0?\d|1[0-2])[-/.月]\d\d?日?{_TIME}", re.ASCII)
-YEAR_LAST = re.compile(rf"(\d\d?)([-/.])(\d\d?)\2(\d{{4}})({_TIME})", re.ASCII)
+YEAR_LAST = re.compile(rf"(\d\d?)([-/.])(\d\d?)\2(\d{{4}}|\d\d)({_TIME})", re.ASCII)
 _MONTH = r"(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)[a-z]*\.?"
 NAMED_MONTH = re.compile(
     rf"(?:\d\d?[- ]{_MONTH}[- ]|{_MONTH} \d\d?,? )\d{{4}}{_TIME}", re.ASCII | re.IGNORECASE

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 import pandas as pd
 
 from treekit._names import case_twins, listed
+from treekit.tables.advice import Option
 from treekit.tables.cells import Cells, Conventions
 from treekit.tables.dates import read_dates
 from treekit.tables.log import Log
@@ -44,8 +45,9 @@ def _check_labels(cells: Cells, labels: pd.Series) -> None:
     log = cells.log
     if len(totals := labels[labels.map(TOTAL.fullmatch).notna()]):
         log.doubt(
-            f"Column {cells.name!r} has {totals.iloc[0]!r} on {log.at(cells.lines_with(totals))}. "
-            "If that marks a row of totals, leave it out with skip_lines=."
+            f"Column {cells.name!r} has {totals.iloc[0]!r} on {log.at(cells.lines_with(totals))}.",
+            "If that marks a row of totals, leave it out with {}.",
+            Option("skip_lines"),
         )
     is_free_text = len(labels) > max(20, min(1000, len(cells.codes) / 5))
     if not is_free_text and (twins := case_twins(labels)):

@@ -10,11 +10,14 @@ import zlib
 from collections.abc import Iterator
 from itertools import chain
 from typing import Any
+from xml.etree.ElementTree import iterparse
 
 from openpyxl import load_workbook
 from openpyxl.cell.read_only import EMPTY_CELL
+from openpyxl.worksheet.cell_range import CellRange
 
 from treekit._names import find_name, listed
+from treekit.tables.advice import Option
 from treekit.tables.files import RESAVE, require_shape, require_size
 from treekit.tables.log import Log
 
@@ -55,8 +58,26 @@ def _convert(content: bytes, sheet: str | None, log: Log) -> str:
                 f"No result is saved for the formulas in {listed(unsaved)}, so they were read as "
                 "empty. Open the workbook in a spreadsheet program and save it again."
             )
+    _fill_merged(book[sheet], rows, log)
     csv.writer(text := io.StringIO(), lineterminator="\n").writerows(rows)
     return text.getvalue() or "\n"
+
+
+def _fill_merged(sheet: Any, rows: list[list[str]], log: Log) -> None:
+    """Give a merged cell's value to each row that it spans. A title stays in one column."""
+    filled = []
+    with sheet._get_source() as source:  # a read-only sheet does not list its merged cells
+        for _, element in iterparse(source):
+            if element.tag.endswith("}mergeCell"):
+                span = CellRange(element.attrib["ref"])
+                top, *below = rows[span.min_row - 1 : span.max_row] or [[]]
+                for row in below if span.min_col <= len(top) else []:
+                    row += [""] * (span.min_col - len(row))
+                    row[span.min_col - 1] = top[span.min_col - 1]
+                    filled.append(span.coord)
+            element.clear()
+    if filled:
+        log.note(f"The merged cells {listed(dict.fromkeys(filled))} gave their value to each row.")
 
 
 def _rows(sheet: Any) -> Iterator[Any]:
@@ -77,7 +98,8 @@ def _choose(book: Any, sheet: str | None, log: Log) -> str:
     if not filled:
         raise ValueError(f"{log.file} has no rows of data on any visible sheet.")
     if len(filled) > 1:
-        log.doubt(f"Sheet {filled[0]!r} was read. For {listed(filled[1:], 'or')}, pass sheet=.")
+        problem = f"Sheet {filled[0]!r} was read, and not {listed(filled[1:], 'or')}."
+        log.doubt(problem, "For another, pass {}.", Option("sheet", filled[1]))
     else:
         log.note(f"Sheet {filled[0]!r} was read.")
     return filled[0]
