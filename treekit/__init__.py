@@ -14,6 +14,7 @@ from treekit.interactive import (
     explore_depth,
     explore_importance,
     explore_impurity,
+    explore_lines,
     explore_split,
     explore_waterfall,
 )
@@ -27,6 +28,7 @@ __all__ = [
     "explore_depth",
     "explore_importance",
     "explore_impurity",
+    "explore_lines",
     "explore_split",
     "explore_waterfall",
     "plot_bars",

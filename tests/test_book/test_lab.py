@@ -19,7 +19,7 @@ FIGURES = {
     "split": 'treekit.explore_split(X, y, ["died", "survived"])',
     "importance": "treekit.explore_importance(tree)",
     "depth": "treekit.explore_depth(X, y)",
-    "waterfall": "treekit.explore_waterfall(contributions, six)",
+    "waterfall": "treekit.explore_waterfall(contributions, six, log_odds=True)",
     "again": 'treekit.explore_impurity([1, 1], ["$a$", "<b>b</b>"])',
 }
 LINKS = {

@@ -13,12 +13,13 @@ from treekit import (
     explore_depth,
     explore_importance,
     explore_impurity,
+    explore_lines,
     explore_split,
     explore_waterfall,
 )
 
 NAME = '</script><img src=x onerror="throw 1"><!-- $a$ &amp; \\ 年齢'
-KINDS = ["impurity", "split", "importance", "depth", "waterfall"]
+KINDS = ["impurity", "split", "importance", "depth", "waterfall", "lines"]
 X = pd.DataFrame({NAME: np.arange(20) % 7, "flat": 1, "b": np.arange(20) / 4})
 Y = pd.Series(["<=50K", ">50K", ">50K", "<=50K"] * 5)
 
@@ -31,6 +32,7 @@ def figures():
         "importance": explore_importance(DecisionTreeClassifier(random_state=0).fit(X, Y)),
         "depth": explore_depth(X, Y),
         "waterfall": explore_waterfall([[1, 0, 2, 3], [-1, 0, 1, 3]], X[:2]),
+        "lines": explore_lines({"a": X, "b": X * 2, "c": X * 3}, NAME, NAME),
     }
 
 
@@ -63,7 +65,7 @@ def test_a_tap_changes_one_copy_and_not_the_other(phone, figures, kind):
     before = first.get_by_role("status").inner_text()
     controls = {"importance": "button.node:not(.lit)", "waterfall": ".chip:last-child"}
     control = controls.get(kind, "[type=range]")
-    second.locator(control).first.tap(position={"x": 12, "y": 12})
+    second.locator(control).first.tap(position={"x": 300 if kind == "lines" else 12, "y": 12})
     assert second.get_by_role("status").inner_text() != before
     assert first.get_by_role("status").inner_text() == before
     assert first.locator(":checked").count() == second.locator(":checked").count()

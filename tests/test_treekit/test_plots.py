@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 from treekit import plot_bars, plot_lines, plot_spread
-from treekit.figures.style import VERMILION, colours
+from treekit.figures.style import BOOK_COLOURS, VERMILION, colours, legible
 
 NAMES = ["Fare", '年齢 <b>&"$x_1$"']
 TABLE = pd.DataFrame([[0.1, 0.7], [0.4, 0.2]], columns=NAMES, index=[1, 2])
@@ -98,3 +98,47 @@ def test_one_bar_can_be_picked_out():
     assert bold == {"Title", "Noise"} and fills == ["fill: #707070", "fill: #1a1a1a"]
     with pytest.raises(ValueError, match="highlight must be one of"):
         plot_bars(values, "Title", highlight="noise")
+
+
+def groups(picture, prefix):
+    every = ElementTree.fromstring(picture.svg).iterfind(".//{*}g[@id]")
+    return [group for group in every if group.get("id").startswith(prefix)]
+
+
+def test_each_line_is_named_in_its_colour_beside_its_own_marker():
+    """The lines end almost together, in another order than the columns."""
+    table = pd.DataFrame({"Sex": [0, 0.501], "Fare": [1, 0.5], "Pclass": [0.3, 0.502]})
+    picture = plot_lines(table, "t")
+    marks = [line.findall(".//{*}use") for line in groups(picture, "line2d")]
+    markers = [{use.get("{http://www.w3.org/1999/xlink}href") for use in each} for each in marks]
+    own = [marker for marker, each in zip(markers, marks, strict=True) if len(each) == len(table)]
+    heights = {}
+    for marker, label in zip(own, groups(picture, "line-label"), strict=True):
+        text = label.find("{*}text")
+        assert f"fill: {legible(BOOK_COLOURS[text.text])}" in text.get("style")
+        [[key]] = [m for m, kind in zip(marks, markers, strict=True) if kind == marker][1:]
+        heights[text.text] = float(key.get("y"))
+        assert float(text.get("y")) - heights[text.text] == pytest.approx(4, abs=2)
+    assert sorted(heights, key=heights.get) == ["Pclass", "Sex", "Fare"]
+    assert heights["Sex"] - heights["Pclass"] > 11 and heights["Fare"] - heights["Sex"] > 11
+
+
+def test_a_pale_colour_is_darkened_for_text_and_a_dark_one_is_kept():
+    assert legible("#0072b2") == "#0072b2"
+    assert max(bytes.fromhex(legible("#ffffff")[1:])) <= 0x76  # the palest grey that WCAG allows
+
+
+def test_each_strip_of_dots_lies_on_a_band():
+    picture = plot_spread(TABLE, "t")
+    strips = [line.findall(".//{*}use") for line in groups(picture, "line2d")]
+    strips = [strip for strip in strips if len(strip) == len(TABLE)]
+    for band, strip in zip(groups(picture, "row-"), strips, strict=True):
+        edges = [float(y) for y in re.findall(r"[\d.]+", band.find("{*}path").get("d"))[1::2]]
+        assert all(min(edges) < float(dot.get("y")) < max(edges) for dot in strip)
+
+
+@pytest.mark.parametrize(("largest", "last_tick"), [(1, 1), (0.98, 1), (1.1, 1.2)])
+def test_a_scale_passes_one_only_if_the_values_do(largest, last_tick):
+    ticks = groups(plot_bars(pd.Series({"a": 0.2, "b": largest}), "t"), "xtick")
+    last = float(ticks[-1].find(".//{*}text").text)
+    assert last == last_tick

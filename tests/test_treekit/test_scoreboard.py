@@ -19,7 +19,7 @@ def test_each_count_is_written_in_its_own_box_and_larger_is_darker():
     for count, box in zip(["0", "4", "10", "7"], boxes, strict=True):
         for axis, size in ("x", "width"), ("y", "height"):
             assert 0 < float(texts[count].get(axis)) - float(box.get(axis)) < float(box.get(size))
-        lightness[int(count)] = sum(bytes.fromhex(box.get("fill")[1:]))
+        lightness[int(count)] = 1 - float(box.get("fill-opacity", 1))
     assert sorted(lightness, key=lightness.get) == [10, 7, 4, 0]
     assert picture.alt.endswith("one: 0, 4. two: 10, 7. cost: 1, 250.")
 

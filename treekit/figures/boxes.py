@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass, replace
 from html import escape
 
-from treekit.figures.style import FONTS, GREY, INK, ems, run_on, wrap
+from treekit.figures.style import FONTS, GREY, INK, PAPER, ems, run_on, wrap
 from treekit.language import _, language_attribute
 
 FONT_SIZE, LINE, PAD, MARGIN = 13, 16, 5, 6  # pixels
@@ -22,7 +22,8 @@ class Box:
     heading: list[str]
     body: list[str]
     band: str
-    fill: str = "#ffffff"
+    fill: str = PAPER
+    strength: float = 1  # of the fill
     outline: str | None = None  # a colour makes the border thick
     min_width: int = 0
 
@@ -60,8 +61,10 @@ def place(boxes: dict[int, Box], sideways: bool) -> tuple[Centres, int, int]:
     return centres, math.ceil(width), math.ceil(height)
 
 
-def paint(boxes: dict[int, Box], title: str, notes: list[str], page_width: int) -> tuple[str, int]:
-    """SVG text and its width. The tree lies on its side if that suits the page better."""
+def paint(
+    boxes: dict[int, Box], title: str, notes: list[str], page_width: int
+) -> tuple[str, int, int]:
+    """SVG text, its width and its title's height. The tree lies on its side if that fits better."""
     sideways = False
     centres, width, height = place(boxes, sideways)
     if width > page_width and (other := place(boxes, True))[1] < width:
@@ -70,6 +73,7 @@ def paint(boxes: dict[int, Box], title: str, notes: list[str], page_width: int) 
 
     limit = max(width, 320) / FONT_SIZE
     caption = [(line, True) for line in wrap(title, limit / BOLD) if line]
+    title_height = MARGIN + LINE * len(caption) if caption else 0
     caption += [(line, False) for line in wrap(run_on(notes), limit) if line]
     needed = (ems(line) * FONT_SIZE * (BOLD if bold else 1) for line, bold in caption)
     full_width = math.ceil(max([width, *needed])) + 2 * MARGIN
@@ -81,7 +85,7 @@ def paint(boxes: dict[int, Box], title: str, notes: list[str], page_width: int) 
         f'viewBox="0 0 {full_width} {full_height}" font-family="{FONTS}" '
         f'font-size="{FONT_SIZE}" fill="{INK}" xml:space="preserve"'
         f"{language_attribute('xml:lang')}>",
-        '<rect width="100%" height="100%" fill="#ffffff"/>',
+        f'<rect width="{full_width}" height="{full_height}" fill="{PAPER}"/>',
         *(
             _text(line, MARGIN, MARGIN + LINE * row + 12, bold)
             for row, (line, bold) in enumerate(caption)
@@ -91,7 +95,7 @@ def paint(boxes: dict[int, Box], title: str, notes: list[str], page_width: int) 
         *(_box(node, box, *centres[node]) for node, box in boxes.items()),
         "</g></svg>",
     ]
-    return "\n".join(filter(None, parts)), full_width
+    return "\n".join(filter(None, parts)), full_width, title_height
 
 
 def _in_columns(boxes: dict[int, Box]) -> dict[int, Box]:
@@ -125,9 +129,9 @@ def _box(node: int, box: Box, centre_x: float, centre_y: float) -> str:
     lines = [*box.heading, *box.body]
     return "".join(
         [
-            f'<g class="node" id="node-{node}"><rect {frame} fill="#ffffff"/>',
+            f'<g class="node" id="node-{node}"><rect {frame} fill="{PAPER}"/>',
             f'<rect x="{x}" y="{y + box.height - LINE - 2}" width="{box.width}" '
-            f'height="{LINE + 2}" fill="{box.fill}"/>',
+            f'height="{LINE + 2}" fill="{box.fill}" fill-opacity="{box.strength}"/>',
             f'<rect {frame} fill="none" {border}/>',
             *(
                 _text(line, x + PAD, y + LINE * row + 15, bold=row < len(box.heading))

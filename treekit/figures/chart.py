@@ -5,7 +5,7 @@ import re
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 import pandas as pd
@@ -25,6 +25,12 @@ STYLE: dict[Any, Any] = {
     "axes.spines.top": False,
     "axes.spines.right": False,
     "axes.edgecolor": GREY,
+    "axes.labelcolor": INK,
+    "axes.axisbelow": True,
+    "grid.color": GREY,
+    "grid.linewidth": 0.5,
+    **dict.fromkeys(["xtick.color", "ytick.color"], GREY),
+    **dict.fromkeys(["xtick.labelcolor", "ytick.labelcolor"], INK),
     "svg.fonttype": "none",  # the browser draws the text, in any script
     "svg.hashsalt": "helpers",  # the same element ids on every run
 }
@@ -60,6 +66,7 @@ def titled_axes(
     with style.context(["default", STYLE]), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing from font")  # the browser has it
         figure = Figure(figsize=(width / 72, total / 72))
+        figure.set_label(printable(title))
         for row, line in enumerate(heading, start=1):
             figure.text(8 / width, 1 - (4 + LINE * row) / total, line, weight="bold")
         ax = figure.add_axes(
@@ -68,6 +75,28 @@ def titled_axes(
         ax.xaxis.set_label_coords(0.5, -22 / height)
         ax.yaxis.set_label_coords(-42 / (width - left - right), 0.5)
         yield ax
+
+
+def label_rows(ax: "Axes", labels: list[str]) -> None:
+    """Name the rows 0, 1 and so on, each with a faint band that leads the eye along it."""
+    from matplotlib.patches import Rectangle
+
+    ax.set_yticks(range(len(labels)), labels)
+    ax.tick_params(axis="y", length=0, pad=6)
+    ax.spines["left"].set_visible(False)
+    for row in range(len(labels)):
+        band = Rectangle((0, row - 0.44), 1, 0.88, transform=ax.get_yaxis_transform(), zorder=0)
+        band.set(color=GREY, alpha=0.1, linewidth=0, gid=f"row-{row}")
+        ax.add_artist(band)
+
+
+def stop_at_one(ax: "Axes", which: Literal["x", "y"]) -> None:
+    """If nothing that is drawn passes 1, nor does the scale: there is no fraction of 1.2."""
+    axis, spine = (ax.xaxis, "bottom") if which == "x" else (ax.yaxis, "left")
+    low, high = axis.get_view_interval()
+    if max(axis.get_data_interval()) <= 1 < high:
+        axis.set_ticks([tick for tick in axis.get_ticklocs() if low <= round(tick, 9) <= 1])
+        ax.spines[spine].set_bounds(low, 1)
 
 
 def picture_of(ax: "Axes", alt: str) -> Picture:
@@ -79,6 +108,7 @@ def picture_of(ax: "Axes", alt: str) -> Picture:
     )
     svg = text.getvalue()
     svg = re.sub(r"'DejaVu Sans', [^;\"<]*sans-serif", FONTS, svg[svg.index("<svg") :])
-    svg = svg.replace("<svg", f"<svg{language_attribute('xml:lang')}", 1)
+    svg = svg.replace("<svg", f'<svg class="chart"{language_attribute("xml:lang")}', 1)
     width = round(figure.get_figwidth() * 100)
-    return Picture(svg, printable(alt), width, min_width=round(0.6 * width))
+    title, title_height = str(figure.get_label()), LINE * len(figure.texts) + 9
+    return Picture(svg, printable(alt), width, round(0.6 * width), title, title_height)

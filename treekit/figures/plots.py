@@ -5,15 +5,25 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
+from sklearn.isotonic import isotonic_regression
 
-from treekit.figures.chart import WIDTH, finite_table, picture_of, room_for, titled_axes
+from treekit.figures.chart import (
+    WIDTH,
+    finite_table,
+    label_rows,
+    picture_of,
+    room_for,
+    stop_at_one,
+    titled_axes,
+)
 from treekit.figures.digits import amount, side_by_side
 from treekit.figures.picture import Picture
-from treekit.figures.style import GREY, INK, book_colour, colours, ems, printable
+from treekit.figures.style import GREY, INK, book_colour, colours, ems, legible, printable
 from treekit.language import N_, _
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
+    from matplotlib.lines import Line2D
 
 
 def plot_bars(
@@ -39,6 +49,7 @@ def plot_bars(
             if name == highlight:
                 label.set_fontweight("bold")
         ax.margins(x=0.25)
+        stop_at_one(ax, "x")
         ax.invert_yaxis()
         ax.set_xlabel(printable(xlabel))
         facts = [f"{label} {text}" for label, text in zip(labels, texts, strict=True)]
@@ -72,16 +83,17 @@ def plot_lines(
         raise ValueError("behind must have the table's index.")
     table, ylabel = table.sort_index(), _axis_label(ylabel)
     x, xlabel = table.index, _axis_label(printable(table.index.name or ""))
-    labels = [printable(name) for name in table] if table.shape[1] > 1 else [""]
-    with titled_axes(title, 180, left=60, right=room_for(labels)) as ax:
+    labels = [printable(name) for name in table] if table.shape[1] > 1 else []
+    with titled_axes(title, 180, left=60, right=room_for(labels) + 10 if labels else 14) as ax:
         if band is not None:
             edges = finite_table(band).sort_index().to_numpy()
             ax.fill_between(x, edges[:, 0], edges[:, 1], color=GREY, alpha=0.25, linewidth=0)
         if behind is not None:
             ax.plot(x, finite_table(behind).sort_index(), color=GREY, alpha=0.5, linewidth=0.7)
-        colour = colours(table.columns)
+        colour, lines = colours(table.columns), []
+        marked = None if len(x) <= 30 else [-1]
         for (name, line), marker in zip(table.items(), cycle("os^Dv")):
-            ax.plot(x, line, color=colour[name], marker=marker if len(x) <= 30 else "", ms=4)
+            lines += ax.plot(x, line, color=colour[name], marker=marker, markevery=marked, ms=4)
         if log_x:
             ax.set_xscale("log")
             ax.set_xticks(x, [amount(value) for value in x])
@@ -91,7 +103,9 @@ def plot_lines(
         ax.set(xlabel=xlabel, ylabel=printable(ylabel))
         ax.locator_params(axis="y", nbins=7, steps=[1, 2, 5, 10])
         ax.grid(axis="y", alpha=0.3)
-        _label_ends(ax, labels, table.iloc[-1].to_numpy())
+        stop_at_one(ax, "y")
+        if labels:
+            _label_ends(ax, labels, lines)
         facts = _("; ").join(_course(name, line) for name, line in table.items())
         alt = _(
             "{title}. Lines of {y} against {x}: {facts}.",
@@ -115,21 +129,22 @@ def plot_spread(
     labels = [printable(name) for name in runs]
     # Equal values are fanned out in a fixed pattern, so that they do not hide each other.
     fan = (np.arange(len(runs)) * 0.618034 + 0.5) % 1 * 0.6 - 0.3
-    with titled_axes(title, 40 * len(labels) + 24, left=room_for(labels)) as ax:
+    with titled_axes(title, 32 * len(labels) + 20, left=room_for(labels)) as ax:
         for row, (name, values) in enumerate(runs.items()):
             colour = book_colour(str(name)) or GREY
-            ax.plot(values, row + fan, "o", color=colour, ms=3.5, mec=INK, mew=0.2, alpha=0.7)
-        ax.set_yticks(range(len(labels)), labels)
-        ax.set(xlabel=printable(xlabel), ylim=(len(labels) - 0.5, -0.9 if mark else -0.5))
+            ax.plot(values, row + fan, "o", color=colour, ms=4, mec=INK, mew=0.3, alpha=0.8)
+        label_rows(ax, labels)
+        ax.set(xlabel=printable(xlabel), ylim=(len(labels) - 0.5, -1 if mark else -0.5))
         facts = [_range(name, values) for name, values in runs.items()]
         if mark:
             ax.axvline(mark[1], color=INK, linestyle="--", linewidth=1)
             on_right = mark[1] > np.mean(ax.get_xlim())
             side, gap = ("right", -4) if on_right else ("left", 4)
             label = printable(mark[0])
-            ax.annotate(label, (mark[1], -0.55), (gap, 0), textcoords="offset points", ha=side)
+            ax.annotate(label, (mark[1], -0.6), (gap, 0), textcoords="offset points", ha=side)
             [value] = side_by_side([mark[1]])
             facts.append(_("a line marks {name} at {value}", name=mark[0], value=value))
+        stop_at_one(ax, "x")
         dots = _("; ").join(facts)
         alt = _("{title}. Dots of {x}, one per run: {facts}.", title=title, x=xlabel, facts=dots)
         return picture_of(ax, alt)
@@ -160,7 +175,7 @@ def plot_dependence(
             ax.plot(predicted, range(len(x)), "o", color=colour, mec=INK, mew=0.5, clip_on=False)
             for row, (value, text) in enumerate(zip(predicted, texts, strict=True)):
                 ax.annotate(text, (value, row), (7, 0), textcoords="offset points", va="center")
-            ax.set_yticks(range(len(x)), labels)
+            label_rows(ax, labels)
             ax.set(xlim=limits, ylim=(len(x) - 0.4, -0.6), xlabel=label)
             ax.locator_params(axis="x", nbins=3)
             ax.xaxis.set_major_formatter(tick)
@@ -222,10 +237,33 @@ def _trimmed(text: str) -> str:
     return text.rstrip("0").rstrip(".")
 
 
-def _label_ends(ax: "Axes", labels: list[str], ends: np.ndarray) -> None:
-    """Name each line at its right end, pushing apart names that would collide."""
-    low, high = ax.get_ylim()
-    floor = -1.0
-    for line in np.argsort(ends, kind="stable"):
-        floor = max((ends[line] - low) / (high - low), floor + 0.07)
-        ax.text(1, floor, labels[line], transform=ax.transAxes, va="center")
+def _label_ends(ax: "Axes", labels: list[str], lines: list["Line2D"]) -> None:
+    """Name each line in its colour and with its marker, at the end of a thread from the line."""
+    from matplotlib.transforms import offset_copy
+
+    ax.autoscale_view()
+    to_axes = ax.transData + ax.transAxes.inverted()
+    ends = to_axes.transform([np.asarray(line.get_xydata())[-1] for line in lines]).round(6)
+    beside = offset_copy(ax.transAxes, ax.get_figure(root=True), 7, units="points")
+    heights = _kept_apart(ends[:, 1], gap=0.075)
+    for n, (label, line, (x, y)) in enumerate(zip(labels, lines, ends, strict=True)):
+        style: dict[str, Any] = {"color": line.get_color(), "clip_on": False}
+        ax.plot([x, 1.01], [y, heights[n]], ":", lw=0.8, transform=ax.transAxes, **style)
+        ax.plot(1, heights[n], marker=line.get_marker(), ms=4, transform=beside, **style)
+        ax.annotate(
+            label,
+            (1, heights[n]),
+            (13, 0),
+            "axes fraction",
+            "offset points",
+            va="center_baseline",
+            color=legible(style["color"]),
+            gid=f"line-label-{n}",
+        )
+
+
+def _kept_apart(heights: np.ndarray, gap: float) -> np.ndarray:
+    """The nearest heights, in the same order, that are `gap` apart and within 0 to 1."""
+    order, steps = np.argsort(heights, kind="stable"), gap * np.arange(len(heights))
+    floors = isotonic_regression(heights[order] - steps, y_min=0, y_max=max(0, 1 - steps[-1]))
+    return np.asarray(floors + steps)[np.argsort(order)]

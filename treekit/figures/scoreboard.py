@@ -5,9 +5,9 @@ import pandas as pd
 from helpers._internal import require_whole_number
 from treekit.figures.picture import Picture
 from treekit.figures.sketch import FONT_SIZE, MARGIN, rect, text, titled
-from treekit.figures.style import ems, printable, tint
+from treekit.figures.style import PAPER, ems, printable
 
-SHADE = "#4B2A99"  # no feature has this colour
+SHADE = "#5A35B5"  # no feature has this colour
 ROW, GAP = 26, 10  # pixels
 
 
@@ -44,8 +44,8 @@ def plot_scoreboard(
             x, style = left + cell * column, 'text-anchor="middle"'
             if is_count:
                 strength = 0.04 + 0.96 * int(value) / out_of
-                parts.append(rect(x, y, cell, ROW, tint(SHADE, strength), "#ffffff"))
-                style += ' fill="#ffffff"' if strength > 0.66 else ""
+                parts.append(rect(x, y, cell, ROW, SHADE, PAPER, strength))
+                style += ' fill="white"' if strength > 0.72 else ""  # on any paper
             parts.append(text(value, x + cell / 2, y + 18, style))
         facts.append(f"{name}: {', '.join(values)}")
     described = f"The columns are {', '.join(headings)}. {'. '.join(facts)}"

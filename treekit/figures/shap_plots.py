@@ -5,11 +5,11 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
-from treekit.figures.chart import finite_table, picture_of, room_for, titled_axes
+from treekit.figures.chart import finite_table, label_rows, picture_of, room_for, titled_axes
 from treekit.figures.digits import amount, side_by_side
 from treekit.figures.picture import Picture
 from treekit.figures.plots import shorten
-from treekit.figures.style import BOOK_COLOURS, GREY, INK
+from treekit.figures.style import BOOK_COLOURS, GREY, INK, PAPER
 from treekit.figures.tree_text import ValueNames
 
 if TYPE_CHECKING:
@@ -39,14 +39,14 @@ def plot_beeswarm(contributions: pd.DataFrame, X: pd.DataFrame, title: str) -> P
         ax.axvline(0, color=GREY, linewidth=0.8)
         for row, name in enumerate(names):
             across, shade = values[name].to_numpy(), shades[name]
-            fills = np.array([*SHADES, "#FFFFFF"])[shade]
+            fills = np.array([*SHADES, PAPER])[shade]
             heights = row + _swarm(across, span / 60)
             ax.scatter(across, heights, s=14, c=fills, edgecolors=INK, linewidths=0.2)
             facts.append(f"{name} {_extent(across)}{_lean(across, shade)}")
-        ax.set_yticks(range(len(names)), labels)
+        label_rows(ax, labels)
         ax.set(xlabel="SHAP value", ylim=(len(names) - 0.5, -0.5))
         key = [("low value", SHADES[0], "o"), ("high value", SHADES[-1], "o")]
-        _add_key(ax, [*key, ("other", "#FFFFFF", "o")] if has_blanks else key)
+        _add_key(ax, [*key, ("other", PAPER, "o")] if has_blanks else key)
         return picture_of(ax, f"{title}. Dots of SHAP values, one per row: {'; '.join(facts)}.")
 
 
@@ -110,7 +110,7 @@ def plot_shap_dependence(
             key.append((spelt(by, kind), fill, marker))
         measure = f"SHAP value for {shorten(feature, 9)}"
         if in_rows:
-            ax.set_yticks(range(len(labels)), labels)
+            label_rows(ax, labels)
             ax.set(xlabel=measure, ylim=(len(labels) - 0.5, -0.5))
         else:
             if has_slots:

@@ -6,12 +6,16 @@ from collections.abc import Iterable
 from itertools import cycle
 from typing import Any
 
+import numpy as np
+
 from treekit.language import _
 
 # Okabe and Ito's palette, which stays distinct under the common kinds of colour blindness.
 ORANGE, SKY, GREEN, YELLOW = "#E69F00", "#56B4E9", "#009E73", "#F0E442"
 BLUE, VERMILION, PINK = "#0072B2", "#D55E00", "#CC79A7"
-INK, GREY = "#1A1A1A", "#707070"
+# The site's dark mode replaces these three, and keeps every other colour. So a pale shade must be a
+# translucent colour, through which the paper shows.
+INK, GREY, PAPER = "#1A1A1A", "#707070", "#ffffff"
 FONTS = "Arial, Helvetica, 'Liberation Sans', sans-serif"
 
 BOOK_COLOURS = {
@@ -25,6 +29,9 @@ BOOK_COLOURS = {
     "Sex": BLUE,
     "Fare": VERMILION,
     "PassengerId": PINK,
+    # Chapter 17's two curves, which keep clear of the features' palette.
+    "ALE": "#8A63E0",
+    "PD": "#1FA8A0",
 }
 
 # Japanese has no spaces. A phrase ends in hiragana or punctuation, and no line starts with either.
@@ -50,10 +57,12 @@ def colours(names: Iterable[Any]) -> dict[Any, str]:
     return {name: colour or next(spare) for name, colour in fixed.items()}
 
 
-def tint(colour: str, strength: float) -> str:
-    """`colour` mixed with white, so that dark text can be read on it."""
-    channels = (round(255 - (255 - part) * strength) for part in bytes.fromhex(colour[1:]))
-    return "#" + bytes(channels).hex()
+def legible(colour: str) -> str:
+    """`colour`, darkened until text in it has a contrast of 4.5 with white, as WCAG asks."""
+    channels = np.array(list(bytes.fromhex(colour[1:]))) / 255
+    while ((channels + 0.055) / 1.055) ** 2.4 @ [0.2126, 0.7152, 0.0722] > 0.18:
+        channels *= 0.97
+    return "#" + bytes(round(255 * part) for part in channels).hex()
 
 
 def printable(name: Any) -> str:

@@ -11,7 +11,7 @@ from treekit._trees import single_tree
 from treekit.figures.boxes import Box, paint
 from treekit.figures.labels import ValueNames, rescaled
 from treekit.figures.picture import PAGE_WIDTH, PHONE_WIDTH, Picture
-from treekit.figures.style import colours, printable, run_on, tint
+from treekit.figures.style import colours, printable, run_on
 from treekit.figures.tree_text import TreeText
 from treekit.language import _
 
@@ -57,7 +57,7 @@ def draw_tree(
         notes.append(_("Cuts are in the units that the Pipeline's steps give to the tree."))
 
     title = printable(title or "")
-    svg, width = paint(boxes, title, notes, PAGE_WIDTH)
+    svg, width, title_height = paint(boxes, title, notes, PAGE_WIDTH)
 
     facts = [_("{title}.", title=title)] if title else []
     facts.append(
@@ -72,7 +72,7 @@ def draw_tree(
     alt = run_on([*facts, *notes])
     # A tree may shrink to fit a phone. If it has to scroll anyway, its text stays larger.
     scale = 0.7 if 0.7 * width <= PHONE_WIDTH else 0.82
-    return Picture(svg, alt, width, min_width=round(scale * width))
+    return Picture(svg, alt, width, round(scale * width), title, title_height)
 
 
 def _last_depth(depths: np.ndarray, max_depth: int | None) -> int:
@@ -116,5 +116,5 @@ def _box(text: TreeText, node: int, depth: int, last: int, highlight: Any) -> Bo
     band = f"#{node} {printable(feature)}?" + (" ★" if is_marked else "")
     if depth == last:
         band += " …"
-    fill = tint(colour, 0.45 if is_marked or highlight is None else 0.2)
-    return Box(parent, depth, heading, body, band, fill, outline=colour if is_marked else None)
+    strength = 0.45 if is_marked or highlight is None else 0.2
+    return Box(parent, depth, heading, body, band, colour, strength, colour if is_marked else None)

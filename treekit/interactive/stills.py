@@ -6,7 +6,7 @@ from typing import Any
 from helpers.impurity import gini
 from treekit.figures.picture import Picture
 from treekit.figures.sketch import FONT_SIZE, MARGIN, rect, text, titled
-from treekit.figures.style import GREY, ems, tint
+from treekit.figures.style import GREY, ems
 from treekit.interactive.figure import CLASS_COLOURS
 from treekit.language import N_, _
 
@@ -61,7 +61,7 @@ def bars_in_pieces(features: list[dict[str, Any]]) -> Picture:
         parts.append(text(facts[-1], x, y + 14))
         for split in feature["splits"]:
             size, label = length * split["of_total"] / longest, f"#{split['node']}"
-            parts.append(rect(x, y + 20, size, 22, tint(feature["colour"], 0.5), GREY))
+            parts.append(rect(x, y + 20, size, 22, feature["colour"], GREY, 0.5))
             if size > FONT_SIZE * ems(label) + 4:
                 parts.append(text(label, x + 3, y + 36))
             x += size

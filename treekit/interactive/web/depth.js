@@ -22,23 +22,14 @@ function draw({ features, plain, noisy }) {
   // Both versions of the table share one axis, so the lines stay put when the switch is thrown.
   const xOf = (depth) => (depth - 1) / Math.max(1, deepest - 1);
 
-  /** Lines, the top five named at their right ends. Names that would collide are pushed apart. */
   function lines(series) {
     const step = Math.ceil(deepest / 25) * (deepest > 8 ? 5 : 1);
     const ticks = [...Array(deepest + 1).keys()].filter((d) => d === 1 || (d > 1 && d % step === 0));
-    const byEnd = [...series].sort((a, b) => a.values.at(-1) - b.values.at(-1)).slice(-5);
-    const gap = 0.1;
-    let y = -Infinity;
     return [
       ticks.map((depth) => label(depth, xOf(depth), 0, "middle", 0, 16)),
       series.map(({ values, colour, dashes = "none" }) =>
         curve(values.map((value, i) => [xOf(i + 1), value]), colour, { "stroke-dasharray": dashes })),
-      byEnd.map(({ name, values }, i) => {
-        y = Math.min(Math.max(values.at(-1), y + gap), 1.1 - gap * (byEnd.length - i));
-        const letters = [...name];
-        const short = letters.length > 9 ? `${letters.slice(0, 4).join("")}…${letters.slice(-4).join("")}` : name;
-        return label(short, xOf(values.length), y, "start", 9);
-      }),
+      endLabels(series.map(({ name, colour, values }) => ({ name, colour, x: xOf(values.length), y: values.at(-1) })), 0.1),
     ];
   }
 

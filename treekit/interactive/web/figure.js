@@ -14,7 +14,7 @@ const _ = (message, values) => {
 function mount(host, draw, css, data, words) {
   if (host.shadowRoot) return;
   translations = words;
-  const figure = html("figure", {}, draw(data));
+  const figure = html("figure", { part: "frame" }, draw(data));
   host.attachShadow({ mode: "open" }).append(html("style", {}, css), figure, html("slot"));
 }
 
@@ -39,7 +39,7 @@ const percent = (fraction) => `${100 * fraction}%`;
 const between = (items, separator) => items.flatMap((item, i) => (i ? [separator, item] : [item]));
 const indexOfLargest = (values) => values.indexOf(Math.max(...values));
 
-const caption = (title, hint) => html("figcaption", {}, html("b", {}, title), " ", span("muted", hint));
+const caption = (title, hint) => html("figcaption", { part: "caption" }, html("b", {}, title), " ", span("muted", hint));
 const swatch = (colour) => html("span", { class: "swatch", style: `background: ${colour}` });
 const result = (text) => html("b", { class: "result" }, text);
 /** A screen reader announces what is put here. */
@@ -81,6 +81,18 @@ const dot = (x, y, colour, r = 5) =>
 const label = (text, x, y, anchor, dx = 0, dy = 4) =>
   svg("text", { x: percent(x), y: percent(1 - y), "text-anchor": anchor, dx, dy }, text);
 const gridline = (text, y) => [rule("grid", 0, y, 1, y), label(text, 0, y, "end", -6)];
+
+/** Name the top five lines at their right ends, in their colours. Names that would collide are pushed apart. */
+function endLabels(lines, gap) {
+  const byEnd = [...lines].sort((a, b) => a.y - b.y).slice(-5);
+  let height = -Infinity;
+  return byEnd.map(({ name, colour, x, y }, i) => {
+    height = Math.min(Math.max(y, height + gap), 1 + gap - gap * (byEnd.length - i));
+    const letters = [...name];
+    const short = letters.length > 9 ? `${letters.slice(0, 4).join("")}…${letters.slice(-4).join("")}` : name;
+    return svg("g", { class: "end", style: `--colour: ${colour}` }, label(short, x, height, "start", 9));
+  });
+}
 
 /** Let a press or a sideways drag on a chart move its slider. `valueAt` takes x from 0 to 1. */
 function dragToSlide(frame, input, valueAt) {
