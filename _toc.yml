@@ -1,6 +1,9 @@
 format: jb-book
 root: book/welcome
 parts:
+  - caption: In a hurry
+    chapters:
+      - file: notebooks/guide
   - caption: "Part I: How the number is made"
     numbered: 1
     chapters:

@@ -84,7 +84,7 @@ def against_permutation() -> bool:
 
 
 def noise() -> bool:
-    """Score over standard error for the noise columns of ten tables, which should be about N(0, 1)."""
+    """Score over standard error for the noise columns of ten tables."""
     met = []
     for name in MODELS:
         for is_numeric in False, True:

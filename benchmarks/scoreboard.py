@@ -67,10 +67,9 @@ def milliseconds(book: SimpleNamespace, columns: int) -> dict[str, int]:
 
     jobs: dict[str, Callable[[], object]] = {
         "mean |SHAP|": lambda: book.mean_shap(model, X_held),
-        "permute held-out": lambda: book.permuted(model, *held),
+        "permutation": lambda: book.permuted(model, *held),
         "loss SHAP": loss_shap,
         "held-out covariance": lambda: helpers.held_out_covariance(model, *held),
-        "held-out gain": lambda: helpers.held_out_importance(model, *held),
         "drop-column": lambda: book.dropped(model, X_train, X_held, y_train, y_held),
         "conditional": lambda: helpers.conditional_importance(
             model, *held, n_repeats=3, X_train=X_train
@@ -87,8 +86,7 @@ def longer_run() -> bool:
     print(f"Times fooled in {TABLES} tables", counts.to_string(), sep="\n", flush=True)
 
     forest = board(definitions(MODEL=FOREST, mean_shap=forest_shap), FOREST_TRAPS, FOREST_TABLES)
-    forest = forest.drop(columns="split count")  # a forest's feature_importances_ is no count
-    forest = forest.rename(columns={"gain": "impurity", "held-out gain": "held-out Gini"})
+    forest = forest.rename(columns={"gain": "impurity"})
     print(f"For a forest, in {FOREST_TABLES}", forest.to_string(), sep="\n", flush=True)
 
     costs = pd.DataFrame({f"{n} columns": milliseconds(book, n) for n in (4, 50)})

@@ -1,6 +1,7 @@
 """Check a `families` argument, and say which family each column is in."""
 
 from collections.abc import Mapping
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -46,23 +47,27 @@ def families_in_trees(
         return families_of(None, seen)
     model, X, seen = unwrapped(model)[0], as_table(X), list(seen)
     inputs = set(X.columns) - set(seen) if isinstance(X, pd.DataFrame) else set()
-    traced = {}
-    for name, members in _lists(families).items():
-        before = [member for member in members if member in inputs]
-        made = [seen[column] for column in _made_from(before, model, X)] if before else []
-        traced[name] = [*dict.fromkeys([*made, *(each for each in members if each not in inputs)])]
-    return families_of({name: members for name, members in traced.items() if members}, seen)
+    lists, made_by = _lists(families), {}
+    for name, members in lists.items():
+        if before := [member for member in members if member in inputs]:
+            made_by[name] = _made_from(before, model, X, seen)
+            lists[name] = [*{*made_by[name], *members} - inputs]
+    if made_by:
+        # What never varies, such as a label that X lacks, cannot be traced. It scores 0 anywhere.
+        placed = {*X.columns, *chain(*lists.values()), *_made_from(list(X), model, X, seen)}
+        lists[next(iter(made_by))] += [column for column in seen if column not in placed]
+    return families_of({name: members for name, members in lists.items() if members}, seen)
 
 
-def _made_from(columns: list[Any], model: Any, X: pd.DataFrame) -> np.ndarray:
-    """Which columns change, after a Pipeline's steps, when `columns` move down by one row."""
+def _made_from(columns: list[Any], model: Any, X: pd.DataFrame, seen: list[Any]) -> list[Any]:
+    """Which of the trees' columns change when some `columns` of `X` move down by one row."""
     moved = X.copy()
     moved[columns] = X[columns].iloc[np.roll(np.arange(len(X)), 1)].set_axis(X.index)
     before, after = (
-        pd.DataFrame(rows.toarray() if hasattr(rows, "toarray") else rows)
+        pd.DataFrame(rows.toarray() if hasattr(rows, "toarray") else rows).set_axis(seen, axis=1)
         for rows in (transformed(model, X), transformed(model, moved))
     )
-    return np.flatnonzero([not before[column].equals(after[column]) for column in before])
+    return [column for column in seen if not before[column].equals(after[column])]
 
 
 def _lists(families: Families) -> dict[Any, list[Any]]:

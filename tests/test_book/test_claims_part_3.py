@@ -16,8 +16,7 @@ from sklearn.datasets import load_breast_cancer, load_diabetes
 from sklearn.ensemble import RandomForestRegressor
 from sklearn.metrics import log_loss
 from sklearn.model_selection import train_test_split
-from sklearn.tree import DecisionTreeClassifier
-from xgboost import DMatrix, XGBClassifier, XGBRegressor
+from xgboost import DMatrix, XGBClassifier
 
 from helpers import (
     held_out_covariance,
@@ -58,30 +57,30 @@ def test_in_diabetes_noise_outranks_sex_until_it_is_judged_out_of_bag():
         assert abs(scores["Noise"]) < 0.1 * scores["bmi"]
 
 
-@pytest.mark.filterwarnings("ignore:X seems to hold")
-def test_on_its_training_rows_a_trees_covariance_is_its_gini_importance():
-    X, _, y, _ = noisy_titanic(100)
-    tree = DecisionTreeClassifier(random_state=0).fit(X, y)
-    assert_allclose(held_out_covariance(tree, X, y) * len(X), importance(tree, normalize=False))
-
-
-def test_covariance_leaves_noise_above_zero_only_in_a_classifier_that_overfits():
-    def noise_beside_pclass(model):
-        runs = []
-        for seed in range(100, 110):
-            X_train, X_held, y_train, y_held = noisy_titanic(seed)
-            runs.append(held_out_covariance(model.fit(X_train, y_train), X_held, y_held))
-        means = pd.DataFrame(runs).mean()
-        assert (means.idxmax(), means.idxmin()) == ("Sex", "Noise")
-        return means["Noise"] / means["Pclass"]
-
-    assert noise_beside_pclass(XGBClassifier(n_jobs=1)) > 0.2
-    assert abs(noise_beside_pclass(XGBClassifier(n_jobs=1, **CAREFUL))) < 0.1
-    assert noise_beside_pclass(XGBRegressor(n_jobs=1)) < 0.1
+def test_noise_scatters_around_zero_and_the_real_features_clear_two_errors():
+    runs = []
+    for seed in range(100, 120):
+        X_train, X_held, y_train, y_held = noisy_titanic(seed)
+        model = XGBClassifier(n_jobs=1).fit(X_train, y_train)
+        scores = held_out_covariance(model, X_held, y_held, se=True)
+        runs.append(scores["score"] / scores["se"])
+    runs = pd.DataFrame(runs)
+    assert abs(runs["Noise"].mean()) < 0.5 and (runs.pop("Noise") > 2).sum() <= 2
+    assert ((runs > 2).sum() >= 18).all()
 
 
 @pytest.mark.parametrize("seed", SEEDS)
-def test_gain_and_shap_credit_noise_and_held_out_gain_fines_it(seed):
+def test_a_careful_model_leans_less_on_fare_than_the_default_one(seed):
+    X_train, X_held, y_train, y_held = noisy_titanic(seed)
+    default, careful = (
+        held_out_covariance(XGBClassifier(n_jobs=1, **each).fit(X_train, y_train), X_held, y_held)
+        for each in ({}, CAREFUL)
+    )
+    assert careful["Fare"] / careful["Pclass"] < default["Fare"] / default["Pclass"]
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_gain_and_shap_credit_noise_and_the_held_out_score_does_not(seed):
     X_train, X_held, y_train, y_held = noisy_titanic(seed)
     model = XGBClassifier(n_jobs=1).fit(X_train, y_train)
     light = LGBMClassifier(n_jobs=1, verbose=-1).fit(X_train, y_train)
@@ -89,25 +88,12 @@ def test_gain_and_shap_credit_noise_and_held_out_gain_fines_it(seed):
     for fitted in model, light:
         assert importance(fitted)["Noise"] > 1.5 * importance(fitted)["Pclass"]
         scores = held_out_importance(fitted, X_held, y_held)
-        assert scores.idxmax() == "Sex" and scores["Noise"] < 0
+        assert scores.idxmax() == "Sex" and scores.idxmin() == "Noise"
     pclass, _, _, noise, _ = np.abs(contributions(model, X_held)).mean(axis=0)
     assert noise > 0.6 * pclass
     careful = XGBClassifier(n_jobs=1, **CAREFUL).fit(X_train, y_train)
     pclass, _, _, noise, _ = np.abs(contributions(careful, X_held)).mean(axis=0)
     assert 0 < noise < 0.5 * pclass
-
-
-def test_the_fine_comes_from_repeating_a_step_that_was_only_partly_taken():
-    rng = np.random.default_rng(100)
-    X, y = rng.normal(size=(4500, 2)), rng.normal(size=4500)
-
-    def fine(**settings):
-        model = XGBRegressor(n_jobs=1, **settings).fit(X[:500], y[:500])
-        return -held_out_importance(model, X[500:], y[500:]).sum()
-
-    assert fine() > 0.3
-    assert abs(fine(n_estimators=1)) < 0.05
-    assert abs(fine(learning_rate=1)) < 0.1
 
 
 @pytest.fixture(scope="module")
@@ -186,16 +172,12 @@ def book(root):
 @pytest.mark.parametrize(
     ("trap", "mostly_fooled", "mostly_not"),
     [
-        (
-            "many-valued noise",
-            ["split count", "gain"],
-            ["permute held-out", "loss SHAP", COVARIANCE],
-        ),
-        ("copies", ["conditional"], ["loss SHAP", COVARIANCE, "held-out gain"]),
-        ("a stand-in", ["gain", COVARIANCE, "held-out gain"], ["conditional"]),
-        ("repeated patients", ["gain", "permute held-out", COVARIANCE, "conditional"], []),
-        ("… new ones held out", ["gain", "permute training"], ["held-out gain"]),
-        ("… the latest held out", ["held-out gain"], ["permute held-out", "loss SHAP", COVARIANCE]),
+        ("many-valued noise", ["gain"], ["permutation", "loss SHAP", COVARIANCE]),
+        ("copies", ["conditional"], ["loss SHAP", COVARIANCE]),
+        ("a stand-in", ["gain", COVARIANCE], ["conditional"]),
+        ("repeated patients", ["gain", "permutation", COVARIANCE, "conditional"], []),
+        ("… new ones held out", ["gain"], []),
+        ("… the latest held out", ["drop-column"], ["permutation", "loss SHAP", COVARIANCE]),
         ("a leak", ["gain", "loss SHAP", "drop-column", COVARIANCE, "conditional"], []),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
@@ -221,7 +203,7 @@ def test_a_table_whose_model_loses_to_a_guess_is_set_aside(book):
         return X, rng.permutation(y)
 
     assert book["trial"](nothing_to_learn, 100) is None
-    with pytest.raises(ValueError, match="beats a guess"):
+    with pytest.raises(ValueError, match="beats the baseline"):
         book["trials"](nothing_to_learn, 1, SEEDS)
 
 
@@ -236,14 +218,6 @@ def test_the_boards_loss_shap_divides_up_the_error_that_the_model_removes(book):
     assert removed.idxmax() == "Strong" and removed["Unused"] == 0
 
 
-def test_the_guides_first_method_links_to_a_recipe_that_uses_the_brier_score(root):
-    chapter = cells(root, 15)
-    [heading] = re.findall(r"Start here.*?\]\(15-scoreboard.ipynb#(.*?)\)", chapter[-1].source)
-    [at] = [n for n, c in enumerate(chapter) if f"## {heading.replace('-', ' ')}" in c.source]
-    call = next(c.source for c in chapter[at:] if "permutation_importance(" in c.source)
-    assert 'scoring="neg_brier_score"' in call and "neg_brier_score" in chapter[-1].source
-
-
 def test_a_column_that_sets_only_the_spread_earns_credit_in_deep_trees():
     runs = []
     for seed in range(100, 110):
@@ -255,13 +229,6 @@ def test_a_column_that_sets_only_the_spread_earns_credit_in_deep_trees():
         runs.append([held_out_importance(f, X[1000:], y[1000:]).iloc[1] for f in fitted])
     deep, shallow = np.mean(runs, axis=0)
     assert deep > 0.12 > abs(shallow)
-
-
-@pytest.mark.parametrize("seed", SEEDS)
-def test_long_steps_on_sampled_rows_reward_noise(seed):
-    X_train, X_held, y_train, y_held = noisy_titanic(seed)
-    model = XGBClassifier(n_jobs=1, subsample=0.5, learning_rate=1).fit(X_train, y_train)
-    assert held_out_importance(model, X_held, y_held)["Noise"] > 0
 
 
 def test_an_xgboost_classifiers_base_value_is_not_its_mean_prediction():

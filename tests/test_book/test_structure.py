@@ -17,11 +17,12 @@ from treebook.site.build import build
 
 ROOT = Path(__file__).parents[2]
 NOTEBOOKS = sorted(ROOT.glob("notebooks/*.ipynb"))
+CHAPTERS = [path for path in NOTEBOOKS if path.stem != "guide"]
 PAGES = sorted(ROOT.glob("book/*.md"))
 
 
 @pytest.mark.parametrize("path", NOTEBOOKS, ids=lambda path: path.stem)
-class TestChapter:
+class TestNotebook:
     def test_it_is_in_the_contents(self, path):
         assert f"notebooks/{path.stem}\n" in (ROOT / "_toc.yml").read_text(encoding="utf-8")
 
@@ -39,6 +40,9 @@ class TestChapter:
             is_imported = re.search(rf"(?m)^(import|from) {library.lower()}\b", code)
             assert (library in re.sub(r"\(.*?\)", "", line)) == bool(is_imported)
 
+
+@pytest.mark.parametrize("path", CHAPTERS, ids=lambda path: path.stem)
+class TestChapter:
     def test_it_asks_its_own_questions(self, path):
         prefix = path.stem.split("-")[0]
         chapter = int(prefix) if prefix.isdigit() else prefix
@@ -76,10 +80,16 @@ TERMS = {
     ],
     "06": ["bagging", "LightGBM", "Newton step"],
     "08": ["MDA", "UFI", "class imbalance", "ROC AUC"],
-    "09": ["multicollinearity", "conditional permutation importance", "stand-in", "Brier score"],
+    "09": [
+        "correlated",
+        "multicollinearity",
+        "conditional permutation importance",
+        "stand-in",
+        "Brier score",
+    ],
     "10": ["SHAP"],
     "12": ["variance", "held-out variance"],
-    "13": ["held-out gain", "log-odds"],
+    "13": ["held-out covariance", "standard error", "log-odds", "Hessians"],
     "14": ["Shapley value", "consistency", "waterfall"],
     "16": ["feature selection", "shadow column", "Boruta", "recursive feature elimination"],
     "17": ["accumulated local effects", "ALE", "H statistic", "SHAP interaction value"],

@@ -332,7 +332,8 @@ class TestEachLibrary:
             sparse_threshold=int(is_sparse),
         )
         model = make_pipeline(steps, make(library, "two")).fit(*table("two", messy=True))
-        new = table("two", seed=1, messy=True)
+        X, y = table("two", seed=1, messy=True)
+        new = X[X["kind"] != "k3"], y[X["kind"] != "k3"]
         made = [name for name in steps.get_feature_names_out() if "kind" in name]
         found = held_out_covariance(model, *new, families={"kind": ["kind"]}, se=True)
         assert found.equals(held_out_covariance(model, *new, families={"kind": made}, se=True))
