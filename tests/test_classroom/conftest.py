@@ -1,5 +1,6 @@
 import csv
 import io
+import sys
 import zipfile
 from contextlib import chdir, contextmanager, redirect_stdout
 from dataclasses import replace
@@ -32,6 +33,7 @@ def without_kernels():
     def run_all(jobs, limits):
         for job in jobs:
             ran.append(job.student_id)
+            limits = replace(limits, is_confined=sys.platform == "linux")
             code = [cell for cell in job.notebook.cells if cell.cell_type == "code"]
             if "while True" in code[-1].source:
                 yield from runner.run_all(iter([job]), replace(limits, seconds=1))
@@ -122,8 +124,14 @@ class Classroom:
         for name in "_config.yml", "_toc.yml":
             (self.folder / name).touch()
 
+    def assign(self, roster, out, *options):
+        """The exit code."""
+        paths = ["--roster", str(roster), "--out", str(out)]
+        return main(["assign", self.name, "--variant", self.phrase, *paths, *options])
+
     def arguments(self, *options, source="in"):
         usual = ["--roster", "roster.csv", "--out", "out", "--variant", self.phrase]
+        usual += [] if sys.platform == "linux" else ["--unconfined"]
         return ["grade", self.name, source, *usual, *options]
 
     def grade(self, *options, source="in", kernels=False):

@@ -2,15 +2,12 @@
 
 import io
 import re
-import shlex
 import subprocess
 import sys
-import tomllib
 
 import nbformat
 import openpyxl
 import pytest
-from packaging.requirements import Requirement
 
 from treebook.classroom.handing_out.variants import RECIPES, values_for
 from treebook.classroom.masters import Master, hand_out
@@ -51,7 +48,7 @@ def test_a_guess_at_a_rosters_encoding_names_a_remedy_that_an_instructor_has(tmp
 def assign(folder, *options, roster="student_id\ns001\ns002\n", name="01-by-hand"):
     (folder / "roster.csv").write_text(roster, encoding="utf-8")
     paths = ["--roster", str(folder / "roster.csv"), "--out", str(folder / "out")]
-    return main(["assign", name, *paths, *options])
+    return main(["assign", name, *paths, "--variant", "owls", *options])
 
 
 @pytest.mark.parametrize(
@@ -171,12 +168,27 @@ def test_a_plain_roster_that_resembles_a_worksheet_stays_plain(tmp_path):
     assert [student.id for student in roster.students] == ["a", "b"] and roster.export is None
 
 
-def test_the_light_install_lacks_only_what_colab_has_and_what_builds_the_site(root):
-    project = tomllib.loads((root / "pyproject.toml").read_text(encoding="utf-8"))["project"]
-    needed = {Requirement(line).name for line in project["dependencies"]}
-    guide = (root / "assignments" / "platforms.md").read_text(encoding="utf-8")
-    line = re.findall(r"^%pip install -q (.*)", guide, re.MULTILINE)[0]
-    listed = {Requirement(word).name for word in shlex.split(line)}
-    site = {"beautifulsoup4", "jupyter-book", "pypdf", "pyyaml", "sphinx-mathjax-offline"}
-    colab = {"jupyterlab", "matplotlib", "nbclient", "nbformat", "numpy", "pandas", "scipy"}
-    assert listed == needed - site - colab
+@pytest.mark.parametrize("options", [[], ["--variant", " "], ["--solutions"]])
+def test_without_a_phrase_nothing_is_handed_out_and_one_is_suggested(room, capsys, options):
+    room.enrol("a1")
+    paths = ["--roster", str(room.folder / "roster.csv"), "--out", str(room.out)]
+    suggested = set()
+    for _ in range(2):
+        assert main(["assign", room.name, *paths, *options]) == 1
+        suggested |= set(re.findall(r'--variant "([a-z ]{27})"', capsys.readouterr().err))
+    assert len(suggested) == 2 and not room.out.exists()
+
+
+def test_the_keys_of_hand_outs_that_had_no_phrase_can_still_be_made(tmp_path):
+    assert assign(tmp_path, "--solutions", "--variant", "") == 0
+    key = nbformat.read(tmp_path / "out" / "s001" / "01-by-hand.ipynb", 4)
+    assert key.metadata.treebook.numbers == Master("01-by-hand", "").stamp("s001").numbers
+    assert not list(tmp_path.glob("out/*.whl"))
+
+
+def test_the_guides_install_line_is_the_one_that_assign_prints(tmp_path, capsys, root):
+    assert assign(tmp_path) == 0
+    [line] = re.findall(r"%pip install \S+", capsys.readouterr().out)
+    assert (tmp_path / "out" / line.split()[-1]).is_file()
+    for name in "grading.md", "platforms.md":
+        assert f"\n{line}\n" in (root / "assignments" / name).read_text(encoding="utf-8")

@@ -56,6 +56,8 @@ def test_the_split(student):
         "even chance": {"residual": lambda c: c.y - 0.5, "cover": 0.25},
     }.items():
         refused(message, at_work.check_split, *on_paper(**slip)[:2])
+    if (v - v.round(2)).abs().max() > 0.002:
+        refused("rounded too far", at_work.check_split, v.round(2), gain)
     refused("its own R and C", at_work.check_split, [v.left, v.right, v.left + v.right], gain)
     refused("change from the parent's", at_work.check_split, v, (v * R).drop("parent").sum())
     refused("halved", at_work.check_split, v, gain / 2)
@@ -154,6 +156,7 @@ def test_any_fair_size_passes_and_an_unfair_one_does_not(student):
     for unfair in size([]), size(keep), size(keep, [other]), -size(keep, [unit]), 0:
         refused(None, at_work.check_size, unfair, truth)
     refused("where or when", at_work.check_size, size(keep), truth)
+    refused("as plain numbers", at_work.check_size, size([*keep, "house", "week"]), truth)
     refused(None, at_work.check_size, size([*keep, *values["leaks"]], [unit, other]), truth)
 
 

@@ -103,10 +103,10 @@ def first_places(X, y, seeds, depth):
     return winners.value_counts().reindex(X.columns, fill_value=0)
 
 
-def through(package):
+def through_treekit():
     """A right answer, which has had the working shown to it."""
     model = DecisionTreeClassifier().fit(pd.DataFrame({"x": [0, 1]}), [0, 1])
-    return lambda counts: package.show_working(model, "x") and g(counts)
+    return lambda counts: treekit.show_working(model, "x") and g(counts)
 
 
 borrowed = helpers.gini
@@ -114,8 +114,7 @@ WRONG = [
     (by_hand.check_gini, lambda c: 0.32, "same thing whatever"),
     (by_hand.check_gini, helpers.gini, "hands the work to `helpers`"),
     (by_hand.check_gini, lambda c: float(borrowed(c)), "hands the work to `helpers`"),
-    (by_hand.check_gini, through(treekit), "hands the work to `treekit`"),
-    (by_hand.check_gini, through(helpers), "hands the work to `treekit`"),
+    (by_hand.check_gini, through_treekit(), "hands the work to `treekit`"),
     (by_hand.check_gini, lambda c: unset(c), "Run the cells above"),  # noqa: F821
     (by_hand.check_gini, lambda c: 1 - g(c), "two draws agree"),
     (by_hand.check_gini, lambda c: 2 * c[0] * c[1] / sum(c) ** 2, "two classes only"),
@@ -183,12 +182,12 @@ def test_a_wrong_function_is_told_why(check, answer, message, seed):
 
 
 def test_importing_a_name_is_not_borrowing():
-    """In a new process, where the import has to load all of treekit first."""
+    """In a new process, where the import has to load its package first."""
     code = """
 from treebook.checks import by_hand
 def gini(counts):
-    from helpers import draw_tree
-    import treekit
+    from helpers import importance
+    from treekit import draw_tree
     return 1 - sum((count / sum(counts)) ** 2 for count in counts)
 by_hand.check_gini(gini)
 """
@@ -287,3 +286,20 @@ def test_the_model_answers_pass_under_other_hidden_seeds(name):
     for function in functions:
         for seed in range(500, 506):
             getattr(CHECKS[name][0], f"check_{function}")(scope[function], seed)
+
+
+def test_right_values_with_too_few_decimals_are_told_of_rounding():
+    told = []
+    for student in range(10):
+        paper, trees = (values_for(name, f"s{student}", "") for name in list(CHECKS)[:2])
+        by_hand.start(paper["given"])
+        break_it.start(trees["given"])
+        for check, right in [
+            (by_hand.check_impurities, paper["impurities"]),
+            (break_it.check_noise_shares, trees["noise_shares"]),
+        ]:
+            try:
+                check({key: round(value, 2) for key, value in right.items()})
+            except NotYet as error:
+                told.append(str(error))
+    assert len(told) > 15 and all("rounded too far" in message for message in told)

@@ -59,3 +59,13 @@ def test_no_picture_is_fetched(shown):
 def test_a_number_keeps_its_value_and_its_sign(shown, lines):
     text = shown("\n".join(lines)).text
     assert all(line in text for line in lines)
+
+
+def test_a_name_in_a_checks_message_is_shown_as_code():
+    part = Part("gini", 2, False, 0, messages=["Is `a<b` or `*x*` <i>missing</i>?"])
+    result = Result("graded", 2, [], parts=[part])
+    notebook = nbformat.reads(as_notebook(result, "01-by-hand", "a1").decode(), 4)
+    for html in as_page(result, "01-by-hand", "a1"), markdown2html(notebook.cells[-1].source):
+        said = BeautifulSoup(html, "html.parser").select_one(".said, blockquote")
+        assert [code.text for code in said.select("code")] == ["a<b", "*x*"]
+        assert said.text.strip() == "Is a<b or *x* <i>missing</i>?"

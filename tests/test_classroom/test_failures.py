@@ -34,7 +34,8 @@ def failing(write, fault):
 
 @pytest.mark.parametrize(("fault", "words"), FAULTS)
 @pytest.mark.parametrize(
-    "command", ["new", "demo --students 2", "assign 01-by-hand --roster roster.csv --out"]
+    "command",
+    ["new", "demo --students 2", "assign 01-by-hand --roster roster.csv --variant p --out"],
 )
 def test_a_folder_is_made_whole_or_not_at_all(room, monkeypatch, capsys, command, fault, words):
     monkeypatch.chdir(room.folder)

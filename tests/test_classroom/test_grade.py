@@ -181,7 +181,7 @@ def test_a_name_error_points_to_the_cells_above(graded):
 
 def test_feedback_teaches_and_keeps_the_secrets(graded):
     page = graded.feedback("forwards")
-    assert "hands the work to `helpers`" in page and "same thing whatever" in page
+    assert "hands the work to <code>helpers</code>" in page and "same thing whatever" in page
     assert "This part is for paper" in page
     assert "&lt;b&gt;mine" in page and "<b>" not in page
     assert "not the same as a score of 0" in graded.feedback("stubborn")

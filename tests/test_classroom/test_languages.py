@@ -161,7 +161,7 @@ def test_a_language_with_no_master_costs_only_that_file(room, work):
 
 def test_what_cannot_be_handed_out_is_refused(room, capsys):
     room.enrol("a")
-    options = ["--roster", "roster.csv", "--out", "out"]
+    options = ["--roster", "roster.csv", "--out", "out", "--variant", room.phrase]
     with chdir(room.folder):
         for command in (
             ["assign", "02-break-it", *options],

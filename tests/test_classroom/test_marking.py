@@ -115,15 +115,22 @@ def test_the_page_needs_no_network_and_runs_no_students_script(marker, page):
 def test_a_mark_and_a_comment_outlast_back_and_a_reload(marker, page):
     id_ = marker.open(page)
     enter(page, "#reply", "3")
+    dialogs = []
+    page.on("dialog", dialogs.append)
     page.locator("#reply-comment").fill("Say <why>.")
     page.get_by_text("Next →").click()  # with the cursor still in the box
     expect(page.get_by_text("Submission 2 / 2")).to_be_visible()
+    assert not dialogs
     page.go_back()
     expect(page.locator("#reply")).to_have_value("3")
     expect(page.locator("#reply-comment")).to_have_value("Say <why>.")
     page.wait_for_load_state("networkidle")
     page.locator("#reply-comment").press("End")
     page.keyboard.type(" Briefly.")
+    with page.expect_event("dialog") as asked:
+        page.evaluate("setTimeout(() => location.reload())")
+    asked.value.dismiss()
+    expect(page.get_by_text("Saved", exact=True)).to_be_visible()
     page.reload()
     expect(page.locator("#reply-comment")).to_have_value("Say <why>. Briefly.")
     assert marker.row(id_)["score"] == "19"
@@ -220,3 +227,31 @@ def test_a_stopped_server_says_not_saved_and_the_text_can_be_saved_later(marker,
     expect(page.get_by_text("Saved", exact=True)).to_have_count(2)
     row = marker.row(id_)
     assert row["written_score"] == "2" and "Typed late." in row["marker_comments"]
+
+
+LEAVING = {
+    "reload": lambda page: page.evaluate("setTimeout(() => location.reload())"),
+    "back": lambda page: page.evaluate("setTimeout(() => history.back())"),
+    "close": lambda page: page.close(run_before_unload=True),
+    "next": lambda page: page.evaluate("setTimeout(() => $('.next a')[0].click())"),
+    "next by key": lambda page: page.keyboard.press("Control+."),
+}
+
+
+@pytest.mark.parametrize("way", LEAVING)
+def test_leaving_with_the_cursor_in_an_edit_that_cannot_be_saved_asks_first(marker, page, way):
+    id_ = marker.open(page)
+    enter(page, "#reply", "1")
+    page.context.set_offline(True)
+    page.locator("#reply").press("End")
+    page.keyboard.type(".75")
+    with page.expect_event("dialog") as asked:
+        LEAVING[way](page)
+    assert asked.value.type == "beforeunload"
+    asked.value.dismiss()
+    expect(page.get_by_text("Not saved. Is")).to_be_visible()
+    page.context.set_offline(False)
+    page.locator("#reply").focus()
+    page.locator("#reply").blur()
+    expect(page.get_by_text("Saved", exact=True)).to_be_visible()
+    assert marker.row(id_)["written_score"] == "1.75"

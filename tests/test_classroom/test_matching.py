@@ -19,12 +19,12 @@ from treebook.classroom.reading.submission import read_submission
 from treebook.classroom.reading.uploads import Unreadable, Upload, open_uploads
 from treebook.classroom.running.merge import NEARBY, merge
 
-IDS = ["s1", "s10", "01", "1", "2", "4321", "学生3"]
+IDS = ["s1", "s10", "01", "1", "2", "4321", "学生3", "ja"]
 
 
 def upload(name, content):
     content = content if isinstance(content, bytes) else json.dumps(content).encode()
-    return Upload(name, len(content), (), lambda: content)
+    return Upload(name, len(content), (1980, 0, 0, 0, 0, 0), lambda: content)
 
 
 def stamped(id_):
@@ -46,6 +46,7 @@ def matched(*files):
         ("ｓ１０.ipynb", None, "s10", False),
         ("学生3.ipynb", None, "学生3", False),
         ("01-by-hand (2).ipynb", "s1", "s1", False),
+        ("01-by-hand-ja.ipynb", "s1", "s1", False),
         ("01/work.ipynb", None, "01", False),
         ("s1/s10.ipynb", "s10", "s1", True),
         ("s1.ipynb", "s10", "s1", True),

@@ -172,13 +172,17 @@ def test_the_round_trip(room, system, imports, hands_out):
         nbformat.validate(nbformat.reads(feedback["72"], 4))
 
     # The system's number outlasts a change of address or login.
-    export(room, re.sub(r"\bb2\b", "renamed", ROSTERS[system]).replace("20.00", "15.00"))
+    renamed = re.sub(r"\bb2\b", "renamed", ROSTERS[system])
+    export(room, renamed)
     assert room.grade(source=source) == 0
-    sent = imports(room.out / f"{system}-grades.csv")
-    assert f"the maximum is 15 in {system.title()} and 20 here" in room.said
-    assert sent == ({"72": "12"} if system == "moodle" else {"71": "19.5", "72": "12"})
-    assert ("Not sent" in room.said) == (system == "moodle")
-    assert set(hands_out(room.out / f"{system}-feedback.zip")) == set(sent)
+    assert imports(room.out / f"{system}-grades.csv") == {"71": "19.5", "72": "12"}
+
+    # With another maximum there is nothing to import, not even an earlier run's file.
+    for maximum in 15, 100:
+        export(room, renamed.replace("20.00", f"{maximum}.00"))
+        assert room.grade(source=source) == 0
+        assert f"is {maximum} in {system.title()} and 20 here" in room.said
+        assert "Set it to 20 there" in room.said and not list(room.out.glob(f"{system}-*"))
 
 
 @pytest.fixture
@@ -329,9 +333,7 @@ def test_the_summary_tells_what_moodle_skips_or_hides(room, capsys, header, work
     assert re.search("Not sent: s1@example.org's 7, .*locked", room.said)
     assert "type the 0 in if it is not there: s2@example.org." in room.said
     assert "Allow updating records" in room.said
-    assert (
-        main(["assign", room.name, "--roster", str(roster), "--out", str(room.folder / "h")]) == 0
-    )
+    assert room.assign(roster, room.folder / "h") == 0
     for said in room.said, capsys.readouterr().out:
         assert ("Released" in said) == bool(workflow)
 
@@ -381,7 +383,7 @@ def test_a_file_that_the_roster_cannot_explain_gets_no_score(room):
 @pytest.mark.parametrize("system", ROSTERS)
 def test_each_student_gets_their_own_hand_out(room, system):
     roster = export(room, ROSTERS[system])
-    assert main(["assign", room.name, "--roster", str(roster), "--out", str(room.out)]) == 0
+    assert room.assign(roster, room.out) == 0
     if system == "moodle":
         copies = moodle_hands_out(room.out / "01-by-hand-for-moodle.zip")
     else:
@@ -449,3 +451,12 @@ def test_nor_does_a_platforms_number_pass_to_a_stranger_on_a_plain_roster(room, 
     assert room.grade() == 0
     export(room, "student_id,name\n71,Ann Ash\n")
     assert room.grade() == 1 and "only by the number 71" in capsys.readouterr().err
+
+
+def test_both_languages_hand_outs_arrive_in_moodle(room):
+    roster, names = export(room, ROSTERS["moodle"]), []
+    for language in "en", "ja":
+        assert room.assign(roster, room.folder / language, "--language", language) == 0
+        with zipfile.ZipFile(room.folder / language / "01-by-hand-for-moodle.zip") as archive:
+            names += [name.partition("_71_")[2] for name in archive.namelist() if "_71_" in name]
+    assert names == [f"assignsubmission_file_01-by-hand{end}.ipynb" for end in ("", "-ja")]

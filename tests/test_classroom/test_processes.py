@@ -7,6 +7,7 @@ import subprocess
 import sys
 import time
 import zipfile
+from contextlib import suppress
 
 import psutil
 import pytest
@@ -31,27 +32,34 @@ def is_alive(process):
         return False
 
 
+def is_sleeping(root):
+    with suppress(psutil.Error):
+        return "sleep" in [child.name() for child in psutil.Process(root).children(recursive=True)]
+
+
 @pytest.mark.skipif(os.name != "posix", reason="It sends POSIX signals.")
 @pytest.mark.parametrize("name", ["SIGTERM", "SIGKILL"])
-def test_an_interrupted_run_leaves_nothing_running_and_resumes(room, name):
+def test_an_interrupted_run_leaves_nothing_running_and_resumes(room, monkeypatch, name):
     room.enrol("a1", "a2")
-    gate, begun = room.folder / "gate", room.folder / "begun"
+    # It waits only in a kernel, and tells the test by the name of a process.
+    wait = (
+        "import os, subprocess\nif 'JPY_PARENT_PID' in os.environ: subprocess.run(['sleep', '300'])"
+    )
     waits = room.work("a2")
-    wait = f"while not os.path.exists({str(gate)!r}): time.sleep(1)"
-    waits.cells.insert(0, new_code_cell(f"import os, time\nopen({str(begun)!r}, 'w')\n{wait}"))
+    waits.cells.insert(0, new_code_cell(wait))
     room.hand_in("a1.ipynb", room.work("a1"))
     room.hand_in("a2.ipynb", waits)
     command = [sys.executable, "-m", "treebook", *room.arguments("--jobs", "1")]
     pipes = {"stdout": subprocess.DEVNULL, "stderr": subprocess.PIPE}
     with subprocess.Popen(command, cwd=room.folder, text=True, **pipes) as grader:
-        wait_for(lambda: begun.exists() and (room.out / "course/records/a1.json").exists())
+        wait_for(lambda: is_sleeping(grader.pid) and (room.out / "course/records/a1.json").exists())
         family = psutil.Process(grader.pid).children(recursive=True)
         grader.send_signal(getattr(signal, name))
         said = grader.stderr.read()
     assert len(family) >= 2
     assert name == "SIGKILL" or (said.startswith("treebook: Interrupted") and said.count("\n") == 1)
     wait_for(lambda: not any(map(is_alive, family)))
-    gate.touch()
+    monkeypatch.delenv("JPY_PARENT_PID", raising=False)
     assert room.grade() == 0
     assert [row["score"] for row in room.sheet()] == ["16", "16"]
     assert room.ran == ["a2"]
@@ -59,7 +67,10 @@ def test_an_interrupted_run_leaves_nothing_running_and_resumes(room, name):
 
 @pytest.fixture(scope="module")
 def launched(tmp_path_factory):
-    """Two jobs of one worker, whose Python is started by a launcher that waits for it."""
+    """Two jobs of one worker, whose Python is started by a launcher that waits for it.
+
+    They are unconfined, as on Windows, which has such launchers.
+    """
     folder = tmp_path_factory.mktemp("launched")
     wheel = folder / "toy-1-py3-none-any.whl"
     with zipfile.ZipFile(wheel, "w") as archive:
@@ -79,7 +90,7 @@ def launched(tmp_path_factory):
             launcher.write_text(script, encoding="utf-8")
             launcher.chmod(0o755)
             patch.setattr(sys, "executable", str(launcher))
-        return folder, list(run_all(iter(jobs), Limits(120, 2000, jobs=1)))
+        return folder, list(run_all(iter(jobs), Limits(120, 2000, jobs=1, is_confined=False)))
 
 
 def test_a_worker_spares_its_launcher(launched):

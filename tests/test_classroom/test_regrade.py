@@ -146,9 +146,10 @@ def test_so_does_any_text_that_no_check_reads(room, place, code, waits):
     next(cell for cell in notebook.cells if cell.id == place).source += f"\n{code}"
     room.hand_in("a1.ipynb", notebook)
     assert room.grade() == 0
-    assert [(r["written_score"], r["to_mark"]) for r in room.sheet()] == [
-        ("", "1") if waits else ("0", "0")
-    ]
+    [row] = room.sheet()
+    stopped = "SyntaxError" in row["note"]  # that check waits as well
+    assert stopped == code.startswith("A share")
+    assert (row["written_score"], int(row["to_mark"]) - stopped) == (("", 1) if waits else ("0", 0))
     [shown] = room.out.glob("course/autograded/a1/*/*.ipynb")
     assert ("A share is no cause." in shown.read_text(encoding="utf-8")) == waits
     room.hand_in("nobody.txt", "", "late")

@@ -121,8 +121,9 @@ class Story:
         ids = self.random.sample(list(self.spelling), len(self.spelling))
         if not self.is_moodle:
             return self.room.enrol(*map(self.spelling.get, ids))
+        maximum = OTHER_POINTS + sum(self.points.values())
         rows = [
-            f"{self.spelling[id_]},Participant {IDS.index(id_) ^ is_exchanged},Submitted,,30.00,"
+            f"{self.spelling[id_]},Participant {IDS.index(id_) ^ is_exchanged},Submitted,,{maximum}.00,"
             f"{'No' if self.models[id_].is_locked else 'Yes'},-"
             for id_ in ids
         ]

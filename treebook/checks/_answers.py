@@ -4,7 +4,8 @@ import ast
 import copy
 import sys
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from types import FrameType
+from traceback import walk_tb
+from types import FrameType, ModuleType
 from typing import Any
 
 import numpy as np
@@ -17,10 +18,16 @@ from treekit.language import N_
 Function = Callable[..., Any]
 Mistakes = Sequence[tuple[str, Any]]  # what to say about each, and the answer that it leads to
 CONSTANT = N_("It returns the same thing whatever it is given. Work it out from the arguments.")
+TOO_FEW_DECIMALS = N_("Close. Is something rounded too far? Keep three decimals in every step.")
+ROUNDED = N_(
+    "Close, but something is rounded. Rounded values will not match scikit-learn exactly, so "
+    "keep every digit and round only what you print."
+)
+TWO_DECIMALS = 0.006  # how far rounding to them can move a value
 RUN_ABOVE = N_("Run the cells above, from the top, and check the name's spelling.")
 # Code that runs in order to import a name, which is not yet a use of it.
-IMPORTING = {"_find_and_load", "_handle_fromlist", "find", "__getattr__"}
-LOADERS = "importlib.", "_frozen_importlib", "helpers", "treekit"
+IMPORTING = {"_find_and_load", "_handle_fromlist"}
+OUR_PACKAGES = "helpers", "treekit"
 SCOPES = ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef, ast.Lambda, ast.comprehension
 
 
@@ -30,6 +37,10 @@ class NotYet(AssertionError):
     def _render_traceback_(self) -> list[str]:
         """IPython shows this in place of the check's own code."""
         return [_("Not yet. {reason}", reason=self)]
+
+
+class CannotRun(Exception):
+    """A function failed in a way that may depend on where it runs. Grading asks a person."""
 
 
 def _explain_name_error(result: Any) -> None:
@@ -89,6 +100,10 @@ def attempt(function: Function, *arguments: Any, without: tuple[str, ...] = ()) 
         raise NotYet(
             _("It fails because {error}. {advice}", error=error, advice=_(RUN_ABOVE))
         ) from None
+    except Exception as error:
+        if not _depends_on_the_machine(error):
+            raise
+        raise CannotRun(f"{type(error).__name__}: {error}") from error
     finally:
         sys.setprofile(previous)
     if borrowed:
@@ -103,10 +118,19 @@ def attempt(function: Function, *arguments: Any, without: tuple[str, ...] = ()) 
     return result
 
 
+def _depends_on_the_machine(error: Exception) -> bool:
+    """Whether it comes from what is installed or can be reached, or from one release's helpers."""
+    modules = (f.f_globals.get("__name__", "") for f, _line in walk_tb(error.__traceback__))
+    return (
+        isinstance(error, ImportError | OSError | MemoryError)
+        or (isinstance(error, AttributeError) and isinstance(error.obj, ModuleType))
+        or any(module.partition(".")[0] in OUR_PACKAGES for module in modules)
+    )
+
+
 def _is_importing(frame: FrameType | None) -> bool:
     while frame and frame.f_code is not attempt.__code__:
-        is_library = frame.f_globals.get("__name__", "").startswith(LOADERS)
-        if is_library and frame.f_code.co_name in IMPORTING:
+        if frame.f_code.co_name in IMPORTING and "importlib" in frame.f_code.co_filename:
             return True
         frame = frame.f_back
     return False
@@ -159,12 +183,21 @@ def judge(answer: Any, right: Any, mistakes: Mistakes, otherwise: str, within: A
     raise NotYet(_(message.replace("{", "{{").replace("}", "}}")))  # it has no placeholders
 
 
+def judge_typed(answer: Any, right: Any, mistakes: Mistakes, otherwise: str, within: Any) -> None:
+    """The same for numbers from paper. One decimal too few leaves them ten times as far off."""
+    is_close = same(answer, right, 10 * np.asarray(within))
+    judge(answer, right, mistakes, TOO_FEW_DECIMALS if is_close else otherwise, within)
+
+
 def judge_function(
     answers: Sequence[Any], right: Sequence[Any], mistakes: Mistakes, otherwise: str
 ) -> None:
     """The same for a function's answers to several cases."""
-    is_constant = all(same(answer, answers[0]) for answer in answers)
-    judge(np.array(answers), right, mistakes, CONSTANT if is_constant else otherwise)
+    if all(same(answer, answers[0]) for answer in answers):
+        otherwise = CONSTANT
+    elif same(answers, right, TWO_DECIMALS):
+        otherwise = ROUNDED
+    judge(np.array(answers), right, mistakes, otherwise)
 
 
 def require_typed(name: str) -> None:

@@ -25,10 +25,6 @@ DISTINCT_ROWS = N_(
 )
 VALUE_AS_COUNTS = N_("It reads `value` as class counts. Print a row of it: what does it add up to?")
 LEAVES = N_("Leaves are treated as splits. A leaf has no children, and -1 picks the last node.")
-ROUNDED = N_(
-    "Close, but something is rounded. Rounded values will not match scikit-learn exactly, so "
-    "keep every digit and round only what you print."
-)
 
 
 def impurity(counts: Iterable[float]) -> float:

@@ -8,7 +8,15 @@ import numpy as np
 import pandas as pd
 
 from treebook.checks import _on_paper
-from treebook.checks._answers import Given, NotYet, judge, numbers, passed, require_typed
+from treebook.checks._answers import (
+    Given,
+    NotYet,
+    judge,
+    judge_typed,
+    numbers,
+    passed,
+    require_typed,
+)
 from treebook.checks.report import LATER
 
 Roles = Mapping[str, Any]  # what was planted: the partition, leaks, copies, causes and decoys
@@ -50,9 +58,11 @@ def check_split(node_values: Any, gain: Any) -> None:
     require_typed("gain")
     given = _given.get()["split"]
     advice = "A value is wrong. Find R and C for each group, and add them up by node."
-    judge(numbers(node_values, _on_paper.NODES), *_on_paper.node_values(given), advice, 0.0011)
+    judge_typed(
+        numbers(node_values, _on_paper.NODES), *_on_paper.node_values(given), advice, 0.0011
+    )
     advice = "The values are right, and the gain is not. Watch the signs, and keep three decimals."
-    judge(numbers(gain), *_on_paper.gain(given), advice, 0.04)
+    judge_typed(numbers(gain), *_on_paper.gain(given), advice, 0.04)
     passed("the values and the gain")
 
 
@@ -62,9 +72,9 @@ def check_shap(base_value: Any, shap_value: Any) -> None:
     model = _given.get()["model"]
     mistakes = [("The base value is not the crop with nothing on. Nothing is known.", model[0])]
     advice = "The base value is wrong. It is your guess when you know nothing about the crop."
-    judge(numbers(base_value), np.mean(model), mistakes, advice, 0.051)
+    judge_typed(numbers(base_value), np.mean(model), mistakes, advice, 0.051)
     advice = "The SHAP value is wrong. In each order, see what learning of Lamp does to the guess."
-    judge(numbers(shap_value), *_on_paper.shap_value(model), advice, 0.051)
+    judge_typed(numbers(shap_value), *_on_paper.shap_value(model), advice, 0.051)
     passed("the base value and the SHAP value")
 
 
@@ -189,12 +199,16 @@ def check_size(size: Any, truth: Roles | None = None) -> None:
     causes, labels = [*truth["copies"], *truth["causes"]], ["house", "week"]
     right = _tonic(causes, labels)
     unequal = (
-        "This credits the tonic with where or when it was given. "
-        "Hold the greenhouse and the week equal."
+        "This credits the tonic with where or when it was given. To hold the greenhouse and the "
+        "week equal, give each greenhouse and each week a column of its own, as `pd.get_dummies` "
+        "does. Entered as plain numbers, they allow only for a straight line."
     )
     mistakes = [
         (unequal, _tonic([], [])),
         (unequal, _tonic(causes, [])),
+        (unequal, _tonic([*causes, "house", "week"], [])),
+        (unequal, _tonic([*causes, "house"], ["week"])),
+        (unequal, _tonic([*causes, "week"], ["house"])),
         ("Check the sign: it is with tonic, less without.", -right),
         (
             "Is a leak held equal? It echoes the weight, and so hides the effect.",

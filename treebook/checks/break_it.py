@@ -7,6 +7,7 @@ import pandas as pd
 from sklearn.tree import DecisionTreeClassifier
 
 from treebook.checks._answers import (
+    TWO_DECIMALS,
     Function,
     Given,
     Mistakes,
@@ -73,8 +74,8 @@ def check_ranks(ranks: Function, seed: int = 0) -> None:
 
 
 def _judge_own(answer: np.ndarray, right: Any, mistakes: Mistakes, advice: str) -> None:
-    is_close = same(answer, right, 0.0011)
-    judge(answer, right, mistakes, "Close. Keep four decimals." if is_close else advice, WITHIN)
+    close = "Close. Is something rounded too far? Keep four decimals."
+    judge(answer, right, mistakes, close if same(answer, right, TWO_DECIMALS) else advice, WITHIN)
 
 
 def check_spend_gain(spend_gain: Any) -> None:

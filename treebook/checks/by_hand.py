@@ -8,12 +8,14 @@ from sklearn.tree import DecisionTreeClassifier
 
 from treebook.checks import _arithmetic as known
 from treebook.checks._answers import (
+    ROUNDED,
+    TWO_DECIMALS,
     Function,
     Given,
     NotYet,
     attempt,
-    judge,
     judge_function,
+    judge_typed,
     numbers,
     passed,
     require_typed,
@@ -84,7 +86,7 @@ def check_impurities(impurities: Any) -> None:
     a, b, c, d = np.array(_given.get()["leaves"])
     answer = numbers(impurities, NODES)
     mistakes = _wrong_impurities([a + b + c + d, a + b, c + d])
-    judge(answer, g[0], mistakes, _look_again(answer, g[0], 0.0011), 0.0011)
+    judge_typed(answer, g[0], mistakes, _look_again(answer, g[0], 0.0011), 0.0011)
     print(_("Passed: the impurities."))
 
 
@@ -96,7 +98,7 @@ def check_decreases(decreases: Any) -> None:
     mistakes.append(
         (N_("These are divided by the whole class's size. Leave that out."), right / n[0, 0])
     )
-    judge(answer, right, mistakes, _look_again(answer, right, slack), slack)
+    judge_typed(answer, right, mistakes, _look_again(answer, right, slack), slack)
     if same(answer, right, 0.006):
         print(_("Passed: the decreases."))
     else:
@@ -115,12 +117,12 @@ def check_shares(importances: Any, shares: Any) -> None:
         (N_("These are shares. Importances come before normalising."), right / sum(right))
     )
     advice = N_("The importances do not follow from your tree. Get the decreases to pass first.")
-    judge(sums, right, mistakes, advice, np.bincount(features, slack))
+    judge_typed(sums, right, mistakes, advice, np.bincount(features, slack))
     mistakes = [(known.NOT_NORMALISED, sums / scale) for scale in (1, n[0, 0])]
     if abs(parts.sum() - 100) <= 1:
         raise NotYet(_("These are percentages. Shares add up to 1."))
     advice = N_("The importances are right, but the shares do not follow from them.")
-    judge(parts, sums / sums.sum(), mistakes, advice, 0.006)
+    judge_typed(parts, sums / sums.sum(), mistakes, advice, 0.006)
     print(_("Passed: the importances and shares."))
 
 
@@ -137,7 +139,6 @@ def check_gini(gini: Function, seed: int = 0) -> None:
     answers = [numbers(attempt(gini, counts, without=BORROWED)) for counts in cases]
     right = [known.impurity(counts) for counts in cases]
     advice = N_("Try [4, 1] on paper and compare. Then try a pure node, and three classes.")
-    advice = known.ROUNDED if same(answers, right, 0.006) else advice
     judge_function(answers, right, _wrong_impurities(cases), advice)
     passed("gini")
 
@@ -154,7 +155,7 @@ def check_decrease(decrease: Function, seed: int = 0) -> None:
     advice = N_(
         "Does `gini` pass? Then try a split from Part 1. It must work for three classes too."
     )
-    advice = known.ROUNDED if same(answers, exact, 0.001 * n[0]) else advice
+    advice = ROUNDED if same(answers, exact, 0.001 * n[0]) else advice
     joined = np.apply_along_axis(known.impurity, 1, np.hstack([left, right]))
     mistakes = known.wrong_decreases(n, g)
     mistakes.append(
@@ -197,7 +198,7 @@ def check_importance(importance: Function, seed: int = 0) -> None:
         for same_mistake in zip(*wrong, strict=True)
     ]
     advice = N_("Print each split's decrease for `example`, and check the root's on paper.")
-    advice = known.ROUNDED if same(answers, exact, 0.006) else advice
+    advice = ROUNDED if same(answers, exact, TWO_DECIMALS) else advice
     judge_function(list(_normalised(answers)), list(exact), mistakes, advice)
     raise NotYet(_(known.NOT_NORMALISED))
 

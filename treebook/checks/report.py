@@ -8,6 +8,8 @@ import pandas as pd
 from sklearn.tree import DecisionTreeClassifier
 
 from treebook.checks._answers import (
+    ROUNDED,
+    TWO_DECIMALS,
     Function,
     Given,
     NotYet,
@@ -16,6 +18,7 @@ from treebook.checks._answers import (
     judge_function,
     numbers,
     passed,
+    same,
 )
 
 BORROWED = ("helpers", "treekit", "sklearn.inspection")
@@ -83,7 +86,9 @@ def check_shuffle_drop(shuffle_drop: Function, seed: int = 0) -> None:
             ("This is the accuracy after the shuffle, not the drop.", after),
             ("This is a ratio. Return the difference.", 1 - after / before),
         ]
-        judge(answer, before - after, mistakes, "Shuffle once, and return the drop in accuracy.")
+        advice = "Shuffle once, and return the drop in accuracy."
+        is_close = same(answer, before - after, TWO_DECIMALS)
+        judge(answer, before - after, mistakes, ROUNDED if is_close else advice)
     passed("shuffle_drop")
 
 

@@ -13,6 +13,8 @@ NAME = "01-by-hand, 02-break-it, 03-report or 04-at-work"
 ROSTER = "Moodle's grading worksheet, Canvas's gradebook, or a table with a student_id column"
 LANGUAGES = ("en", "ja")  # those of treekit, which is too slow to import for --help
 AGAIN = "grade this student again, from this file even if it is an older one"
+CHOOSE = "of a student's files that tie, grade the one with this name"
+UNCONFINED = "let students' code read, change and delete anything that you can"
 
 
 def _at_least(minimum: float, kind: Callable[[str], float]) -> Callable[[str], float]:
@@ -29,19 +31,21 @@ def add_commands(commands: Any, path: Callable[[str], Path]) -> None:
     grade = commands.add_parser(
         "grade",
         help="grade a folder or zip of submissions",
-        description="Runs students' code with your permissions. Use a throwaway account.",
+        description="Runs each notebook confined to a folder of its own, which needs Linux.",
     )
     for command in assign, grade:
         add = command.add_argument
         add("name", metavar="NAME", help=NAME)
         add("--roster", type=path, required=True, metavar="FILE", help=ROSTER)
         add("--out", type=path, required=True, metavar="DIR", help="where the results go")
-        add("--variant", default="", metavar="TEXT", help="the course's secret phrase")
+        add("--variant", metavar="TEXT", help="the course's secret phrase")
     assign.add_argument("--solutions", action="store_true", help="write the instructor's keys")
 
     add, whole = grade.add_argument, _at_least(1, int)
     add("submissions", type=path, metavar="SUBMISSIONS", help="a folder, a zip or one notebook")
     add("--student", action="append", default=[], metavar="ID", help=AGAIN)
+    add("--choose", action="append", default=[], metavar="FILE", help=CHOOSE)
+    add("--unconfined", action="store_true", help=UNCONFINED)
     add("--column", default="", metavar="TITLE", help="Canvas's title or number for the assignment")
     for flag, kind, default, unit, text in [
         ("--timeout", _at_least(1, float), 180, "SECONDS", "the time for one notebook"),
@@ -91,10 +95,17 @@ def run_command(arguments: argparse.Namespace) -> None:
 
 
 def _assign(arguments: argparse.Namespace) -> None:
-    from treebook.classroom.handing_out.assign import assign
+    from treebook.classroom.handing_out.assign import assign, new_phrase
     from treebook.classroom.masters import Master
     from treebook.classroom.reading.roster import read_roster
 
+    # Earlier releases made hand-outs with no phrase, and --variant "" gives their keys.
+    wants_old_keys = arguments.solutions and arguments.variant is not None
+    if not (arguments.variant or "").strip() and not wants_old_keys:
+        raise ValueError(
+            "Give the course a secret phrase, or anyone who has the project can make your keys. "
+            f'For a new course, add this one, and write it down: --variant "{new_phrase()}"'
+        )
     master = Master(arguments.name, arguments.variant, arguments.language)
     roster = read_roster(arguments.roster)
     advice = assign(master, roster, arguments.out, arguments.solutions)
@@ -104,8 +115,6 @@ def _assign(arguments: argparse.Namespace) -> None:
         print(advice)
     if arguments.variant.strip():
         print("Keep the --variant phrase. Grading needs it, and it is not stored anywhere.")
-    else:
-        print("There is no --variant phrase, so anyone who has the project can make these keys.")
 
 
 def _grade(a: argparse.Namespace) -> None:
@@ -113,10 +122,11 @@ def _grade(a: argparse.Namespace) -> None:
     from treebook.classroom.masters import Master
     from treebook.classroom.running.runner import Limits
 
-    master, limits = Master(a.name, a.variant, a.language), Limits(a.timeout, a.memory, a.jobs)
+    master = Master(a.name, a.variant or "", a.language)
+    limits = Limits(a.timeout, a.memory, a.jobs, is_confined=not a.unconfined)
     previous = signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
-        grade(master, a.submissions, a.roster, a.out, limits, a.student, a.column)
+        grade(master, a.submissions, a.roster, a.out, limits, a.student, a.column, a.choose)
     finally:
         signal.signal(signal.SIGTERM, previous)
 

@@ -1,5 +1,6 @@
-"""From a folder or zip of submissions to grades and feedback."""
+"""From a folder or zip of submissions to grades and feedback: the steps, in their order."""
 
+from collections.abc import Collection
 from dataclasses import replace
 from pathlib import Path
 
@@ -12,8 +13,10 @@ from treebook.classroom.reporting.report import report
 from treebook.classroom.reporting.results import result_of
 from treebook.classroom.running.batch import Batch
 from treebook.classroom.running.runner import Limits
+from treebook.classroom.storing import identities
 from treebook.classroom.storing.course import Course, check_folder, history_in, open_course
 from treebook.classroom.storing.history import Past
+from treebook.sources import assignments_folder, languages_of
 from treekit.language import ENGLISH
 
 OTHER_PHRASE = "was handed out with another --variant phrase than this run's"
@@ -27,22 +30,26 @@ def grade(
     limits: Limits,
     again: list[str],
     column: str = "",
+    choices: Collection[str] = (),
 ) -> None:
     """Grade what is new or changed, or else the students in `again`, and write the results."""
     roster = read_roster(roster_file)
     check_folder(out, master.name)
     history = history_in(out)
-    roster = history.with_former_ids(roster)
+    roster = identities.with_former_ids(history, roster)
     if unknown := [id_ for id_ in again if not roster.find(id_)]:
         raise ValueError(f"The ID {unknown[0]!r} is not in {roster_file.name}.")
     again = [student.id for student in map(roster.find, again) if student]
+    masters = assignments_folder(Path.cwd()), *languages_of(master.name).values()
+    limits = replace(limits, private=(*masters, source, roster_file, out))
 
     with open_uploads(source, ignore=[out, roster_file]) as uploads:
         if not uploads:
             raise ValueError(f"There are no files in {source}.")
-        matches = match(uploads, roster, master.name)
-        matches.remarks += history.check_numbers(roster)
-        for id_, reason in history.disputes(roster, confirmed=again).items():
+        earlier_choices = {past.choice for past in history.students.values()}
+        matches = match(uploads, roster, master.name, choices, earlier_choices)
+        matches.remarks += identities.check_numbers(history, roster)
+        for id_, reason in identities.disputes(history, roster, confirmed=again).items():
             matches.hold_back(id_, reason)
         strangers = _with_other_phrase(master, roster, matches)
         if strangers and len(strangers) == len(_stamps(matches)):
@@ -68,7 +75,7 @@ def _recall(course: Course, roster: Roster, matches: Matches) -> None:
             history.pages.append(key)
             history.students[key] = Past()
             history.students[key].told = result_of(course, key).standing()
-    course.keys = history.keys_for(roster, matches.disputed)
+    course.keys = identities.keys_for(history, roster, matches.disputed)
     history.save()
 
 

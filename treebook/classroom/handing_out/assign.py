@@ -1,9 +1,11 @@
 """Write a hand-out, or an instructor's key, for each student."""
 
+import secrets
 from pathlib import Path
 
 import nbformat
 
+from treebook.classroom.handing_out.package import students_wheel
 from treebook.classroom.handing_out.stamp import Stamp
 from treebook.classroom.masters import Master, hand_out
 from treebook.classroom.platforms import moodle
@@ -11,9 +13,16 @@ from treebook.classroom.reading.roster import Roster
 from treebook.classroom.storing.course import on_disk
 from treebook.classroom.writing.sheets import as_csv, as_zip
 from treekit._files import write_new, write_whole
+from treekit.language import ENGLISH
 
 BANNER = "**INSTRUCTOR'S KEY. Not for students.**"
 APART = "Keys, hand-outs and each --variant need an --out folder of their own."
+
+
+def new_phrase() -> str:
+    """Four made-up words, which are easy to copy and cannot be guessed."""
+    syllables = [consonant + vowel for consonant in "bdfgkmnprstvz" for vowel in "aeiou"]
+    return " ".join("".join(secrets.choice(syllables) for _ in range(3)) for _ in range(4))
 
 
 def assign(master: Master, roster: Roster, out: Path, solutions: bool = False) -> str:
@@ -36,10 +45,25 @@ def assign(master: Master, roster: Roster, out: Path, solutions: bool = False) -
         text = nbformat.writes(key if solutions else hand_out(key)) + "\n"
         notebooks[student.id] = text.encode("utf-8")
     write_new({out / on_disk(id_) / name: text for id_, text in notebooks.items()}, APART)
+    if solutions:
+        return ""
+    package, content = students_wheel()
+    write_whole(out / package, content)
+    install = (
+        f"Give every student {out / package} too, and not the project, which has the solutions.\n"
+        f"They put it beside their notebook, and run this in a cell: %pip install {package}"
+    )
+    return f"{install}\n{_deliver(master, roster, out, notebooks)}".strip()
 
-    if solutions or roster.export is None:
+
+def _deliver(master: Master, roster: Roster, out: Path, notebooks: dict[str, bytes]) -> str:
+    """Write what the roster's platform needs, and say how to use it."""
+    name = f"{master.name}.ipynb"
+    if roster.export is None:
         return ""
     if isinstance(roster.export, moodle.Worksheet):
+        if master.language != ENGLISH:  # Moodle replaces a student's file that has the same name
+            name = f"{master.name}-{master.language}.ipynb"
         path = out / f"{master.name}-for-moodle.zip"
         seated = [(s.seat, notebooks[s.id]) for s in roster.students if s.seat]
         write_whole(path, as_zip({moodle.feedback_name(seat, name): n for seat, n in seated}))

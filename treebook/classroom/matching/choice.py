@@ -2,6 +2,7 @@
 
 import re
 from collections import defaultdict
+from collections.abc import Collection
 from dataclasses import dataclass, field, replace
 
 from treebook.classroom.handing_out.stamp import Stamp
@@ -13,7 +14,7 @@ from treebook.classroom.reading.submission import read_submission
 from treebook.classroom.reading.uploads import Upload
 from treekit.language import ENGLISH
 
-OWNING = 5  # how many of a file's merits bear on whose it is
+SAME_TIME = 2  # seconds. A zip's dates are no finer, and unpacking takes a moment
 SEVERAL_SENDERS = (
     "Several people uploaded a file that fits this student, so the one taken may be another's. "
     "Use Moodle's worksheet or Canvas's gradebook as --roster."
@@ -32,6 +33,8 @@ class File:
     doubt: str = ""  # on whose it is
     issued_to: str = ""  # the ID inside, if that is one of the owner's
     is_borrowed: bool = False  # it was handed out to someone else
+    tie: str = ""  # which other files have as good a claim, and how to choose
+    is_chosen: bool = False  # by the instructor, in this run
 
     @property
     def inside(self) -> str:
@@ -40,6 +43,35 @@ class File:
     @property
     def language(self) -> str:
         return self.stamp.language if self.stamp else ENGLISH
+
+
+@dataclass(frozen=True, order=True)
+class Ownership:
+    """How surely a file is a student's own. The first field that differs decides."""
+
+    is_readable: bool
+    is_stamped: bool
+    is_undoubted: bool
+    is_named: bool  # by its uploader or its path, and not only by the ID inside
+    words_of_name: int  # of the student's, in the path of a file that is not named
+
+
+@dataclass(frozen=True, order=True)
+class Claim:
+    """A file's claim to be the one that is graded. The first field that differs decides.
+
+    Ownership is first, so that a copy which someone else hands in cannot displace its owner's file.
+    """
+
+    ownership: Ownership
+    completeness: int
+    upload_number: int  # Canvas's, which is larger for a later upload
+    seconds: float  # its date
+    file: File = field(compare=False)
+
+    def ties_with(self, other: "Claim") -> bool:
+        is_as_new = abs(self.seconds - other.seconds) <= SAME_TIME
+        return is_as_new and replace(self, seconds=other.seconds) == other
 
 
 @dataclass
@@ -60,7 +92,14 @@ class Matches:
             self.left_out.append((file.upload.name, id_, "The student is held back."))
 
 
-def match(uploads: list[Upload], roster: Roster, assignment: str) -> Matches:
+def match(
+    uploads: list[Upload],
+    roster: Roster,
+    assignment: str,
+    choices: Collection[str] = (),
+    earlier_choices: Collection[str] = (),
+) -> Matches:
+    """`choices` names files that the instructor prefers. `earlier_choices` has digests of such."""
     files = []
     for upload in uploads:
         read = read_submission(upload, assignment)
@@ -77,17 +116,20 @@ def match(uploads: list[Upload], roster: Roster, assignment: str) -> Matches:
             matches.left_out.append((file.upload.name, "", str(error)))
             continue
         file = _as_theirs(replace(file, doubt=doubt), student, roster)
-        claims[student.id].append((_merit(file, student, is_named), file))
+        claims[student.id].append(_claim(file, student, is_named))
         matches.sent[student.id].append(file.upload.name)
         unsure += not is_named and sender_of(file.upload.name) is not None
 
+    usable = {c.file.upload.name for own in claims.values() for c in own if not c.file.problem}
+    if unknown := [name for name in choices if name not in usable]:
+        raise ValueError(
+            f"--choose {unknown[0]!r} is no student's notebook in these submissions. "
+            "Give the name as the summary or not-graded.csv has it."
+        )
     for id_, theirs in claims.items():
-        (merit, best), *others = sorted(theirs, key=lambda claim: claim[0], reverse=True)
-        equals = (sender_of(f.upload.name) for m, f in theirs if m[:OWNING] == merit[:OWNING])
-        if len({sender.number for sender in equals if sender}) > 1:
-            best = replace(best, doubt=f"{best.doubt} {SEVERAL_SENDERS}".strip())
-        matches.chosen[id_] = best
-        for _, file in others:
+        theirs.sort(key=lambda claim: (claim, claim.file.upload.name), reverse=True)
+        best = matches.chosen[id_] = _best(theirs, choices, earlier_choices)
+        for file in (claim.file for claim in theirs if claim.file.upload is not best.upload):
             what = file.problem or "is a second submission"
             reason = f"It {what}. {best.upload.name} was taken instead."
             matches.left_out.append((file.upload.name, id_, reason))
@@ -114,18 +156,41 @@ def _as_theirs(file: File, student: Student, roster: Roster) -> File:
     return replace(file, is_borrowed=bool(file.inside))
 
 
-def _merit(file: File, student: Student, is_named: bool) -> tuple[object, ...]:
-    """Larger is better. A copy that someone else hands in must not displace its owner's file."""
+def _claim(file: File, student: Student, is_named: bool) -> Claim:
     path = re.sub(r"\W", "", folded(file.upload.name))
     words = {word for text in student.details.values() for word in re.findall(r"\w{2,}", text)}
-    return (
-        not file.problem,
-        file.stamp is not None,
-        not file.doubt,
-        is_named,
-        0 if is_named else sum(folded(word) in path for word in words),
-        -file.unanswered,
-        file_number(file.upload.name),
-        file.upload.modified,
-        file.upload.name,
+    ownership = Ownership(
+        is_readable=not file.problem,
+        is_stamped=file.stamp is not None,
+        is_undoubted=not file.doubt,
+        is_named=is_named,
+        words_of_name=0 if is_named else sum(folded(word) in path for word in words),
     )
+    return Claim(
+        ownership, -file.unanswered, file_number(file.upload.name), file.upload.seconds, file
+    )
+
+
+def _best(claims: list[Claim], choices: Collection[str], earlier_choices: Collection[str]) -> File:
+    """The file to grade, of one student's. Their strongest claim comes first."""
+    if chosen := [claim.file for claim in claims if claim.file.upload.name in choices]:
+        if len(chosen) > 1:
+            names = " and ".join(file.upload.name for file in chosen)
+            raise ValueError(f"{names} are one student's. Give --choose only one of them.")
+        return replace(chosen[0], is_chosen=True)
+
+    tied = [claim.file for claim in claims if claim.ties_with(claims[0])]
+    settled = [file for file in tied if file.work in earlier_choices]
+    best = (settled or tied)[0]
+    if not settled and not best.problem and len({file.work for file in tied}) > 1:
+        options = " or ".join(f'--choose "{file.upload.name}"' for file in tied)
+        tie = (
+            f"{len(tied)} different files are equally new and complete, so the score is not final. "
+            f"It is that of {best.upload.name}. Look at them, and grade again with {options}."
+        )
+        best = replace(best, tie=tie)
+
+    equals = (claim.file for claim in claims if claim.ownership == claims[0].ownership)
+    if len({sender.number for file in equals if (sender := sender_of(file.upload.name))}) > 1:
+        best = replace(best, doubt=f"{best.doubt} {SEVERAL_SENDERS}".strip())
+    return best

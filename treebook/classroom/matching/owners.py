@@ -13,11 +13,13 @@ from treebook.classroom.platforms.senders import (
     sender_of,
 )
 from treebook.classroom.reading.roster import Roster, Student
+from treekit.language import LANGUAGES
 
 # Numbers that a learning platform adds to a name. They may equal a student's ID by chance.
 MOODLE = re.compile(r"(?<=_)\d+(?=_assignsubmission_)")
 CANVAS = re.compile(r"^([^_]*_(?:late_)?)(\d+)_\d+_")
-NO_CLUE = re.compile("|".join([*RECIPES, r"\(\d+\)", BLACKBOARD_ATTEMPT]))
+HANDED_OUT_AS = rf"(?:{'|'.join(RECIPES)})(?:-(?:{'|'.join(LANGUAGES)})\b)?"
+NO_CLUE = re.compile("|".join([HANDED_OUT_AS, r"\(\d+\)", BLACKBOARD_ATTEMPT]))
 
 
 def _letters(name: str) -> str:

@@ -12,13 +12,11 @@ from treebook.classroom.handing_out.variants import folded
 from treebook.classroom.platforms.canvas import Gradebook
 from treebook.classroom.platforms.export import Export, Row, Seat
 from treebook.classroom.platforms.moodle import Worksheet
-from treekit.tables import read_table
+from treekit.tables import Advice, MissingColumn, Refusal, read_table
 
 SAFE = re.compile(r"[^\W_](?:[\w .@+-]{0,62}\w)?")
 RESERVED_ON_WINDOWS = re.compile(r"(con|prn|aux|nul|com\d|lpt\d) *(\..*)?")
 SHORTENED_BY_EXCEL = re.compile(r"\d([.,]\d+)?e\+\d+")
-# The table reader ends a message with the argument to pass, and the commands have no such flags.
-ARGUMENT = re.compile(r"(?<=\. )[^.]*\b[Pp]ass .*")
 RESAVE = "If it is misread, save it as 'CSV UTF-8', with the header first and one row a student."
 
 
@@ -42,12 +40,10 @@ class Roster:
 def read_roster(path: Path) -> Roster:
     try:
         rows = _rows(path, "student_id")
-    except ValueError as error:
-        if "student_id" not in str(error):
-            raise
+    except MissingColumn as error:
         if not (export := _export(_rows(path))):
             advice = "Moodle's grading worksheet and Canvas's gradebook export need none."
-            raise ValueError(f"{error} {advice}") from error
+            raise ValueError(f"{_worded(error.advice)} {advice}") from error
         claims = Counter(id_ for seat in export.seats for id_ in _claimed(seat))
         students = [Student(_best_id(seat, claims), seat.details, seat) for seat in export.seats]
     else:
@@ -67,11 +63,18 @@ def _rows(path: Path, *required: str) -> list[Row]:
     try:
         with warnings.catch_warnings(action="ignore"):
             table = read_table(path, text=True, required=required)
-    except ValueError as error:
-        raise ValueError(ARGUMENT.sub(RESAVE, str(error))) from error
+    except MissingColumn:
+        raise
+    except Refusal as error:
+        raise ValueError(_worded(error.advice)) from error
     for doubt in table.attrs["warnings"]:
-        warnings.warn(f"{path.name}: {ARGUMENT.sub(RESAVE, doubt)}", stacklevel=1)
+        warnings.warn(f"{path.name}: {_worded(doubt)}", stacklevel=1)
     return [{str(k): str(v) for k, v in row.items()} for row in table.to_dict("records")]
+
+
+def _worded(advice: Advice) -> str:
+    """The commands have no flags for the reader's options, so they offer another remedy."""
+    return f"{advice.problem} {RESAVE}" if advice.options else str(advice)
 
 
 def _without_id(row: Row) -> Row:

@@ -9,7 +9,7 @@ import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import UTC, datetime, timedelta
 from functools import partial
 from pathlib import Path
 
@@ -33,6 +33,13 @@ class Upload:
     size: int
     modified: tuple[int, ...]
     _read: Callable[[], bytes]
+
+    @property
+    def seconds(self) -> float:
+        """Its date as one number. A zip may state a month or a day of 0."""
+        year, month, days, hours, minutes, seconds = self.modified
+        since = timedelta(days=days, hours=hours, minutes=minutes, seconds=seconds)
+        return (datetime(year, min(max(month, 1), 12), 1, tzinfo=UTC) + since).timestamp()
 
     def read(self) -> bytes:
         if self.size > LARGEST_FILE:

@@ -4,6 +4,8 @@ Of the notes it shows only why there is no score. The others can name other stud
 """
 
 import re
+from collections.abc import Callable
+from html import escape
 
 import nbformat
 from nbformat.v4 import new_markdown_cell, new_notebook
@@ -34,6 +36,7 @@ def as_page(result: Result, assignment: str, student_id: str) -> bytes:
             reasons=REASONS,
             heading=_heading,
             as_html=as_html,
+            with_code=_with_code,
         )
 
 
@@ -90,4 +93,10 @@ def _comment(text: str) -> str:
 
 
 def _quote(text: str) -> str:
-    return "> " + "<br>".join(map(_literal, text.splitlines()))
+    return "> " + "<br>".join(_with_code(line, _literal) for line in text.splitlines())
+
+
+def _with_code(message: str, literal: Callable[[str], str] = escape) -> str:
+    """As HTML, in which a name between backticks is code, and all else is only text."""
+    pieces = map(literal, re.split(r"`([^`\n]+)`", message))
+    return "".join(f"<code>{text}</code>" if n % 2 else text for n, text in enumerate(pieces))

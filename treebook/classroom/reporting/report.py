@@ -32,8 +32,9 @@ def report(
             past.events.append(change)
             lines.append(f"Changed: {id_}. {change}")
         past.told = result.standing()
-        result.notes += [*past.doubts, *matches.notes[id_], *past.events]
-        lines += [f"Check: {id_}. {doubt}" for doubt in past.doubts]
+        doubts = [*past.doubts, past.tie] if result.is_tied else past.doubts
+        result.notes += [*doubts, *matches.notes[id_], *past.events]
+        lines += [f"Check: {id_}. {doubt}" for doubt in [*doubts, *result.stoppages]]
     for key, past in course.history.students.items():
         if key not in course.keys.values() and past.told.file:
             lines.append(f"Not on the roster now: {key}, who had {past.told}. The marks are kept.")
@@ -56,7 +57,7 @@ def report(
     statuses = Counter(result.status for result in results.values())
     summary = ", ".join(f"{number} {status}" for status, number in statuses.most_common())
     lines.append(f"{summary}. The grades are in {out / 'grades.csv'}")
-    if waiting := sum(result.to_mark > 0 for result in results.values()):
+    if waiting := sum(result.unmarked > 0 for result in results.values()):
         lines.append(
             f'Waiting for a person\'s marks: {waiting}. To give them: treebook mark "{out}"'
         )

@@ -32,6 +32,13 @@ def files_to_return(
         column = export.column(chosen or history.column, master.name, master.title)
     except NoColumn as error:
         return {}, [f"Warning: {sheet} and {archive} were not written. {error}"]
+    ours = next(iter(results.values())).max_score
+    if column.maximum is not None and round(column.maximum, 2) != round(ours, 2):
+        return {}, [
+            f"Warning: {sheet} and {archive} were not written. The maximum for {column.name!r} is "
+            f"{column.maximum:g} in {system} and {ours:g} here, and scores are not rescaled. "
+            f"Set it to {ours:g} there, download the roster again, and grade with that."
+        ]
     if isinstance(export, canvas.Gradebook):
         history.column = export.assignments[column.name][2]
 
@@ -43,12 +50,6 @@ def files_to_return(
         archive: as_zip(_feedback(export, master.name, sent, matches, lines)),
     }
     lines += export.warnings(scores)
-    ours = next(iter(results.values())).max_score
-    if column.maximum not in (None, ours):
-        lines.append(
-            f"Warning: the maximum is {column.maximum:g} in {system} and {ours:g} here, and scores "
-            f"are not rescaled. Set it to {ours:g} there before you import, unless you mean it."
-        )
     count = f"{len(scores)} of {len(results)} students, for the column {column.name!r}"
     steps = f"Import it, and then upload {archive}." if scores else "There is nothing to send yet."
     return files, [*lines, f"For {system}: {sheet} has the final grades of {count}. {steps}"]

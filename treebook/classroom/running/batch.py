@@ -12,6 +12,7 @@ from treebook.classroom.reading.submission import read_submission
 from treebook.classroom.reading.uploads import Unreadable
 from treebook.classroom.running.merge import merge, merge_again
 from treebook.classroom.running.runner import Job, Limits, run_all
+from treebook.classroom.running.stoppages import note_stoppages
 from treebook.classroom.storing.course import Course, Record
 
 
@@ -36,6 +37,7 @@ class Batch:
     def _run(self, jobs: Iterator[Job], finish: Callable[[str, Record], None]) -> None:
         with closing(run_all(jobs, self.limits)) as finished:
             for job in finished:
+                note_stoppages(job.notebook)
                 self.course.enter(job.student_id, job.notebook, has_run=job.status == "graded")
                 begun = self.in_hand.pop(job.student_id)
                 notes = [job.note, *begun.notes] if job.note else begun.notes
@@ -88,15 +90,22 @@ class Batch:
             if has_result and past.is_newer_than(file, earlier.file, earlier.notes):
                 reason = f"The work that stands is newer, or was chosen. {_choose(id_)}"
                 return self._pass_over(id_, file, reason)
-            if earlier.inputs == self._inputs(inputs, earlier.status):
+            is_settled = not self._deserves_another_try(id_, earlier)
+            if is_settled and earlier.inputs == self._inputs(inputs, earlier.status):
                 self._take(id_)
                 return self._leave()
-            if self.again:
+            if self.again and not file.is_chosen:
                 self.matches.notes[id_].append("Not run again this time, because of --student.")
                 return self._leave()
         self.in_hand[id_] = Record("", name, notes, inputs)
         self.course.keep(id_, earlier and replace(earlier, inputs=""))
         yield Job(id_, notebook)
+
+    def _deserves_another_try(self, id_: str, earlier: Record) -> bool:
+        """A crash may have been the machine's doing, so it stands only once a person has marked."""
+        if earlier.status != "crashed" or self.again:
+            return False
+        return any(grade.manual_score is None for grade in self.course.marks(id_).grades)
 
     def _pass_over(self, id_: str, file: File, reason: str) -> None:
         self.matches.left_out.append((file.upload.name, id_, f"{reason} The earlier result stays."))
@@ -121,7 +130,6 @@ class Batch:
             passed_over = f"{file.upload.name} was not graded."
             past.events = [event for event in past.events if not event.startswith(passed_over)]
         past.take(file)
-        past.doubts = [file.doubt] if file.doubt else []
 
     def _finish(self, id_: str, record: Record) -> None:
         self.course.keep(id_, record)

@@ -6,7 +6,10 @@ from contextlib import suppress
 
 import psutil
 
-JOB, RUNNING, RESULT = "job.ipynb", "running", "result.json"
+# In a job's folder. The notebook runs in HOME/WORK, and can write only in HOME.
+JOB, ENVIRONMENT, CONNECTION = "job.ipynb", "environment.json", "kernel.json"
+RUNNING, RESULT = "running", "result.json"
+HOME, WORK = "home", "work"
 MARK = "TREEBOOK_WORKER"  # an environment variable, which a worker's descendants inherit
 
 
@@ -23,6 +26,15 @@ def memory(root: int) -> int:
     for process in family(root):
         with suppress(psutil.Error):
             total += process.memory_info().rss
+    return total
+
+
+def processor_time(root: int) -> float:
+    """The seconds for which a process and its descendants have had a core."""
+    total = 0.0
+    for process in family(root):
+        with suppress(psutil.Error):
+            total += sum(process.cpu_times()[:4])  # its own, and its finished children's
     return total
 
 

@@ -1,4 +1,4 @@
-"""Run notebooks side by side, each within a time and a memory limit."""
+"""Run notebooks side by side, each confined, and within a time and a memory limit."""
 
 import json
 import os
@@ -7,20 +7,29 @@ import sys
 import time
 import uuid
 from collections.abc import Generator, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import chain
 from pathlib import Path
 from tempfile import TemporaryDirectory, TemporaryFile
 
 import nbformat
 from nbformat import NotebookNode
 
-from treebook.classroom.running.processes import JOB, MARK, RESULT, RUNNING, kill_all, memory
+from treebook.classroom.running import proof, surroundings
+from treebook.classroom.running.confine import REFUSAL
+from treebook.classroom.running.processes import (
+    MARK,
+    RESULT,
+    RUNNING,
+    kill_all,
+    memory,
+    processor_time,
+)
+from treebook.classroom.running.stage import Stage
 
 START_UP = 180  # seconds for a worker and its kernel to start, which the student is not charged
 ROOM = 5 * 10**6  # bytes of scratch space, without which a notebook may fail for lack of it
-# One thread for each notebook, and no `pip install` that would change the next one's libraries.
-THREADS = "OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "LOKY_MAX_CPU_COUNT"
-SETTINGS = dict.fromkeys([*THREADS, "PIP_NO_INDEX", "PIP_DRY_RUN"], "1")
+FAIR_SHARE = 0.75  # of its time on a core, below which a notebook may only have been kept waiting
 
 
 @dataclass(frozen=True)
@@ -28,6 +37,8 @@ class Limits:
     seconds: float
     megabytes: int
     jobs: int
+    is_confined: bool = True
+    private: tuple[Path, ...] = ()  # kept from a notebook, even if they lie among the libraries
 
 
 @dataclass
@@ -38,38 +49,68 @@ class Job:
     notebook: NotebookNode
     status: str = "graded"
     note: str = ""
+    may_be_unlucky: bool = False  # it failed in a way that a busy machine could have caused
 
 
 def run_all(jobs: Iterator[Job], limits: Limits) -> Generator[Job, None, None]:
-    """Yield each job as it ends. Only the jobs in hand are held in memory."""
-    workers = [_Worker(limits) for _ in range(limits.jobs)]
-    try:
-        while True:
+    """Yield each job as it ends. Only the jobs in hand, and the unlucky, are held in memory."""
+    if (first := next(jobs, None)) is None:
+        return
+    with TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
+        stage = Stage(Path(scratch), limits.private, limits.is_confined)
+        workers = [_Worker(stage) for _ in range(limits.jobs)]
+        try:
+            _prove(stage, workers[0], limits)
+            unlucky = []
+            for job in _run(chain([first], jobs), workers, limits):
+                if job.may_be_unlucky:
+                    print(f"{job.student_id} will be run again, alone. {job.note}", flush=True)
+                    unlucky.append(Job(job.student_id, job.notebook))
+                else:
+                    yield job
+            yield from _run(iter(unlucky), workers[:1], limits)
+        finally:
             for worker in workers:
-                finished = worker.poll()
-                if worker.job is None and (job := next(jobs, None)):
-                    worker.take(job)
-                if finished:
-                    yield finished
-            if all(worker.job is None for worker in workers):
-                return
-            time.sleep(0.05)
-    finally:
+                worker.stop()
+
+
+def _run(jobs: Iterator[Job], workers: list["_Worker"], limits: Limits) -> Iterator[Job]:
+    while True:
         for worker in workers:
-            worker.stop()
+            finished = worker.poll()
+            if worker.job is None and (job := next(jobs, None)):
+                worker.take(job, limits)
+            if finished:
+                yield finished
+        if all(worker.job is None for worker in workers):
+            return
+        time.sleep(0.05)
+
+
+def _prove(stage: Stage, worker: "_Worker", limits: Limits) -> None:
+    """Raise unless a kernel can import the packages, and is refused the grader's files."""
+    bait = stage.folder / "bait"
+    bait.touch()
+    forbidden = [bait, *filter(Path.is_file, limits.private)] if limits.is_confined else []
+    job = Job("", proof.proof(path.resolve() for path in forbidden))
+    [job] = _run(iter([job]), [worker], replace(limits, seconds=START_UP))
+    if job.status != "graded":
+        raise OSError(f"A trial notebook failed, so nothing was graded. {job.note}")
+    proof.require_passed(job.notebook)
 
 
 class _Worker:
-    def __init__(self, limits: Limits) -> None:
-        self.limits, self.mark = limits, uuid.uuid4().hex
+    def __init__(self, stage: Stage) -> None:
+        self.stage, self.mark = stage, uuid.uuid4().hex
         self.process: subprocess.Popen[bytes] | None = None
         self.job: Job | None = None
 
-    def take(self, job: Job) -> None:
+    def take(self, job: Job, limits: Limits) -> None:
         self.scratch = TemporaryDirectory(ignore_cleanup_errors=True)
-        self.folder, self.job = Path(self.scratch.name), job
+        self.folder, self.job, self.limits = Path(self.scratch.name), job, limits
         self.is_running, self.deadline = False, time.monotonic() + START_UP
-        (self.folder / JOB).write_text(json.dumps(job.notebook), encoding="ascii")
+        self.time_before = 0.0  # on the processor, until the first cell
+        self.stage.prepare(self.folder, job.notebook)
         if self.process is None:
             self.process = subprocess.Popen(
                 [sys.executable, "-P", "-m", "treebook.classroom.running.worker"],
@@ -77,7 +118,7 @@ class _Worker:
                 stdout=subprocess.DEVNULL,
                 stderr=subprocess.DEVNULL,
                 bufsize=0,
-                env=os.environ | SETTINGS | {MARK: self.mark},
+                env=os.environ | surroundings.SETTINGS | {MARK: self.mark},
                 # Ctrl-C must reach the grader alone, or it would look like a student's crash.
                 start_new_session=True,
                 creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
@@ -87,32 +128,42 @@ class _Worker:
 
     def poll(self) -> Job | None:
         """The job in hand, if it has ended."""
-        job, limits = self.job, self.limits
-        if job is None or self.process is None:
+        if self.job is None or self.process is None:
             return None
-        has_result = (self.folder / RESULT).exists()
+        job, limits = self.job, self.limits
+        has_result, root = (self.folder / RESULT).exists(), self.process.pid
         if not self.is_running and (self.folder / RUNNING).exists():
             self.is_running, self.deadline = True, time.monotonic() + limits.seconds
+            self.time_before = processor_time(root)
         if has_result:
             result = json.loads((self.folder / RESULT).read_bytes())
             if "outputs" in result:
-                for cell, outputs in zip(job.notebook.cells, result["outputs"], strict=True):
-                    if outputs is not None:
-                        cell.outputs = nbformat.from_dict(outputs)
-                self.scratch.cleanup()
-                self.job = None
-                return job
-            return self._fail(job, "crashed", result["problem"])
+                return self._finish(job, result["outputs"])
+            return self._fail(job, "crashed", result["problem"], may_be_unlucky=True)
         if self.process.poll() is not None:
-            return self._fail(job, "crashed", "The process that ran it died")
+            return self._fail(job, "crashed", "The process that ran it died", may_be_unlucky=True)
         if time.monotonic() > self.deadline:
-            return self._fail(job, "timed_out", f"It was stopped after {limits.seconds:g} seconds")
-        if self.is_running and memory(self.process.pid) > limits.megabytes * 10**6:
-            return self._fail(job, "crashed", f"It took more than {limits.megabytes} MB of memory")
+            share = (processor_time(root) - self.time_before) / limits.seconds
+            problem = f"It was stopped after {limits.seconds:g} seconds"
+            return self._fail(job, "timed_out", problem, may_be_unlucky=share < FAIR_SHARE)
+        if self.is_running and memory(root) > limits.megabytes * 10**6:
+            problem = f"It took more than {limits.megabytes} MB of memory"
+            return self._fail(job, "crashed", problem, may_be_unlucky=False)
         return None
 
-    def _fail(self, job: Job, status: str, problem: str) -> Job:
+    def _finish(self, job: Job, outputs: list[object]) -> Job:
+        for cell, own in zip(job.notebook.cells, outputs, strict=True):
+            if own is not None:
+                cell.outputs = nbformat.from_dict(own)
+        self.scratch.cleanup()
+        self.job = None
+        return job
+
+    def _fail(self, job: Job, status: str, problem: str, may_be_unlucky: bool) -> Job:
         job.status, job.note = status, f"{problem}{self._where(job)}."
+        job.may_be_unlucky = may_be_unlucky
+        if (refusal := self.folder / REFUSAL).exists():
+            raise proof.cannot_confine(refusal.read_text(encoding="utf-8"))
         self.stop()
         with TemporaryFile() as probe:  # a full disk is no student's fault, and stops the grading
             probe.write(bytes(ROOM))

@@ -10,6 +10,7 @@ import queue
 import sys
 import threading
 import traceback
+import uuid
 from pathlib import Path
 from typing import Any
 
@@ -21,9 +22,22 @@ from nbclient.exceptions import DeadKernelError
 from nbformat import NotebookNode
 from nbgrader.preprocessors import Execute
 
-from treebook.classroom.running.processes import JOB, MARK, RESULT, RUNNING, kill_all
+from treebook.classroom.running import confine
+from treebook.classroom.running.processes import (
+    CONNECTION,
+    ENVIRONMENT,
+    HOME,
+    JOB,
+    MARK,
+    RESULT,
+    RUNNING,
+    WORK,
+    kill_all,
+)
 
 MOST_OUTPUT, MOST_PICTURES, LONGEST_ERROR = 20_000, 10**6, 500  # characters for one cell
+# `!command` and `%pip` would open a terminal, and the right to do so covers the instructor's too.
+NO_TERMINAL = "--IPKernelApp.exec_lines=get_ipython().system = get_ipython().system_raw"
 
 
 class Run(Execute):  # type: ignore[misc]
@@ -53,18 +67,38 @@ class Run(Execute):  # type: ignore[misc]
         """Widgets are not kept."""
 
 
-def run(folder: Path) -> dict[str, Any]:
-    notebook = nbformat.read(folder / JOB, 4)
-    (folder / "work").mkdir()
-    os.environ["IPYTHONDIR"] = str(folder / "ipython")  # no start-up files, and no shared history
-    # Two kernels that start together can pick the same port. Socket files cannot collide.
+class Kernel(AsyncKernelManager):
+    """Starts with the environment in a job's folder, and under the rules there, if it has any."""
+
+    def __init__(self, folder: Path) -> None:
+        super().__init__(
+            kernel_spec_manager=KernelSpecManager(kernel_dirs=[]),  # this very Python
+            connection_file=str(folder / CONNECTION),
+            **_address(folder),
+        )
+        self.folder = folder
+
+    def format_kernel_cmd(self, extra_arguments: list[str] | None = None) -> list[str]:
+        command = super().format_kernel_cmd(extra_arguments)
+        if not (self.folder / confine.RULES).exists():
+            return command
+        return [sys.executable, "-P", confine.__file__, str(self.folder), *command, NO_TERMINAL]
+
+    async def start_kernel(self, **options: Any) -> None:  # type: ignore[override]
+        given = json.loads((self.folder / ENVIRONMENT).read_bytes())
+        await super().start_kernel(**options | {"env": given | {MARK: os.environ[MARK]}})
+
+
+def _address(folder: Path) -> dict[str, str]:
+    """Two kernels that start together can pick the same port, and a confined one can open none."""
+    if sys.platform == "linux":  # a socket with no file, and so no limit on its folder's length
+        return {"transport": "ipc", "ip": f"@treebook-{uuid.uuid4().hex}"}
     has_sockets = os.name == "posix" and len(os.fsencode(folder)) < 95
-    address = {"transport": "ipc", "ip": str(folder / "k")} if has_sockets else {}
-    kernel = AsyncKernelManager(
-        kernel_spec_manager=KernelSpecManager(kernel_dirs=[]),  # this very Python
-        connection_file=str(folder / "kernel.json"),
-        **address,
-    )
+    return {"transport": "ipc", "ip": str(folder / "k")} if has_sockets else {}
+
+
+def run(folder: Path) -> dict[str, Any]:
+    notebook, kernel = nbformat.read(folder / JOB, 4), Kernel(folder)
     client = Run(
         timeout=None,
         startup_timeout=120,
@@ -75,7 +109,7 @@ def run(folder: Path) -> dict[str, Any]:
         on_cell_execute=lambda cell, cell_index: (folder / RUNNING).write_bytes(b"%d" % cell_index),
     )
     try:
-        client.preprocess(notebook, {"metadata": {"path": str(folder / "work")}}, kernel)
+        client.preprocess(notebook, {"metadata": {"path": str(folder / HOME / WORK)}}, kernel)
     except DeadKernelError:
         return {"problem": "The kernel died"}
     finally:

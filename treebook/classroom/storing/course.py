@@ -25,6 +25,8 @@ from sqlalchemy.exc import OperationalError
 
 from treebook.classroom.masters import hand_out, process
 from treebook.classroom.running.merge import RUBRIC, is_borrowed
+from treebook.classroom.running.stoppages import stoppage
+from treebook.classroom.storing.backups import GRADEBOOK, back_up, how_to_restore, require_gradebook
 from treebook.classroom.storing.history import History, Past
 from treebook.sources import is_occupied
 from treekit._files import write_whole
@@ -83,7 +85,9 @@ def programs_path() -> str:
     return os.pathsep.join([sysconfig.get_path("scripts"), os.environ.get("PATH", os.defpath)])
 
 
-def _gradebook(url: URL) -> Gradebook:
+def _gradebook(folder: Path, url: URL) -> Gradebook:
+    require_gradebook(folder)
+    back_up(folder)
     before = os.environ.get("PATH", os.defpath)
     os.environ["PATH"] = programs_path()  # nbgrader runs `alembic` by name to start a gradebook
     try:
@@ -100,9 +104,9 @@ def open_course(out: Path, assignment: str, key: NotebookNode) -> Iterator["Cour
         write_whole(folder / SETTINGS, json.dumps(settings).encode("ascii"))
     if not (folder / "nbgrader_config.py").is_file():
         write_whole(folder / "nbgrader_config.py", NBGRADER_CONFIG)
-    url = URL.create("sqlite", database=str(folder / "gradebook.db"))  # a path may hold ? or %
+    url = URL.create("sqlite", database=str(folder / GRADEBOOK))  # a path may hold ? or %
     try:
-        with FileLock(folder / ".lock", timeout=0), _gradebook(url) as book:
+        with FileLock(folder / ".lock", timeout=0), _gradebook(folder, url) as book:
             book.update_or_create_assignment(assignment)
             place = {"assignment": assignment, "notebook": assignment, "db_url": url}
             try:
@@ -115,9 +119,13 @@ def open_course(out: Path, assignment: str, key: NotebookNode) -> Iterator["Cour
             yield Course(folder, assignment, book)
     except Timeout as error:
         raise ValueError(f"Another `treebook grade` is at work in {out}. Wait for it.") from error
-    except OperationalError as error:
-        is_full = getattr(error.orig, "sqlite_errorcode", None) == sqlite3.SQLITE_FULL
-        message = f"The gradebook in {out} cannot be used ({error.orig}), so grading stopped."
+    except (OperationalError, sqlite3.DatabaseError) as error:
+        cause = error.orig if isinstance(error, OperationalError) else error
+        code = getattr(cause, "sqlite_errorcode", None)
+        message = f"The gradebook in {out} cannot be used ({cause}), so grading stopped."
+        if code in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB):
+            message += f" {how_to_restore(folder)}"
+        is_full = code == sqlite3.SQLITE_FULL
         raise (OSError(errno.ENOSPC, message) if is_full else OSError(message)) from error
 
 
@@ -178,7 +186,8 @@ class Course:
             is_judged = has_comment or grade.extra_credit or grade.manual_score is not None
             has_changed = score != grade.auto_score or judged[name] != judged_before[name]
             is_in_doubt = is_judged and (has_changed or grade.needs_manual_grade)
-            lacks_mark = grade.manual_score is None and (score is None or is_borrowed(notebook))
+            needs_a_person = score is None or is_borrowed(notebook) or stoppage(cell)
+            lacks_mark = grade.manual_score is None and needs_a_person
             grade.needs_manual_grade = bool(is_in_doubt or lacks_mark)
             grade.auto_score = score
         self.book.db.commit()

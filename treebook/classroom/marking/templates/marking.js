@@ -2,7 +2,8 @@
 // A box shows what the gradebook holds, or else says that it is not saved.
 
 const forms = [];
-const UNREACHED = "Is `treebook mark` running? Start it, then click in this box and leave it.";
+const isUnsaved = () => forms.some((form) => form.isEdited);
+const UNREACHED = 'Is "treebook mark" running? Start it, then click in this box and leave it.';
 
 // A number box drops a decimal comma. What is typed before the marks have loaded would be lost.
 $(".score, .extra-credit").attr({ type: "text", inputmode: "decimal" });
@@ -31,11 +32,14 @@ const Form = Backbone.View.extend({
   },
 
   say(text, isProblem = false) {
-    this.hasProblem = isProblem;
     this.$state.text(text).toggleClass("problem", isProblem);
   },
 
-  async save() {
+  save() {
+    this.saving = this.send();
+  },
+
+  async send() {
     const version = this.version;
     try {
       const saved = await put(this.model.url(), this.read());
@@ -123,12 +127,26 @@ CommentUI = Form.extend({
   },
 });
 
-// Ctrl-. and its like. nbgrader's own would save an untouched box, and so confirm a doubtful mark.
-FormGrader.prototype.save = (leave) => leave();
+// Leave once every save has been answered, so that the marker is asked only if one has failed.
+async function leaveWhenSaved(leave) {
+  document.activeElement.blur();
+  await Promise.all(forms.map((form) => form.saving));
+  leave();
+}
 
+// Ctrl-. and its like. nbgrader's own would save an untouched box, and so confirm a doubtful mark.
+FormGrader.prototype.save = leaveWhenSaved;
+
+$(document).on("click", "a[href]:not([target])", function (event) {
+  if (event.ctrlKey || event.metaKey || event.shiftKey || !isUnsaved()) return;
+  event.preventDefault();
+  leaveWhenSaved(() => location.assign(this.href));
+});
+
+// A page cannot wait for a save while it closes, so until the gradebook has answered, it asks.
 addEventListener("beforeunload", (event) => {
   document.activeElement.blur();
-  if (forms.some((form) => form.hasProblem)) event.preventDefault();
+  if (isUnsaved()) event.preventDefault();
 });
 
 async function lastGraded() {
