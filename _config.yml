@@ -20,7 +20,12 @@ sphinx:
   local_extensions:
     book_download: book/_sphinx
     editions: book/_sphinx
+    endings: book/_sphinx
+    figures: book/_sphinx
     notebook_downloads: book/_sphinx
+    opening: book/_sphinx
+    pdf_link: book/_sphinx
+    plumbing: book/_sphinx
     section_links: book/_sphinx
     section_search: book/_sphinx
     site_text: book/_sphinx
@@ -38,7 +43,12 @@ sphinx:
       - sphinx-mathjax-offline
       - book_download
       - editions
+      - endings
+      - figures
       - notebook_downloads
+      - opening
+      - pdf_link
+      - plumbing
       - section_links
       - section_search
       - site_text
@@ -47,12 +57,24 @@ sphinx:
     myst_heading_anchors: 3
     html_static_path: [book/_static]
     templates_path: [book/_sphinx/templates]
-    html_css_files: [treebook.css]
-    html_js_files: [treebook.js]
+    html_favicon: book/_static/mark.svg
+    html_css_files:
+      - fonts/fonts.css
+      - treebook.css
+      - css/frame.css
+      - css/text.css
+      - css/code.css
+      - css/figures.css
+      - css/endings.css
+      - css/search.css
+    html_js_files: [treebook.js, navigation.js]
+    html_sidebars:
+      "**": [navbar-logo.html, search-button-field.html, pdf-link.html, sbt-sidebar-nav.html]
     html_context:
       default_mode: auto  # unset, the theme logs an error on every page
     html_theme_options:
       article_header_end: [language-switch.html, article-header-buttons.html]
-      home_page_in_toc: true
+      home_page_in_toc: false  # the mark leads there
+      use_fullscreen_button: false
       navbar_persistent: []  # or the page shows two search bars
       search_bar_text: Search this book

@@ -63,7 +63,18 @@ def add_switch(app: Any, page: str, template: str, context: dict[str, Any], tree
         if language != app.config.language:
             twins = {english_name(each, language) for each in edition["pages"]} | {"search"}
             there = address(name if name in twins else edition["pages"][0], language)
-            context["other_editions"].append((language, edition["name"], relative_uri(here, there)))
+            link = {"address": relative_uri(here, there), "has_twin": name in twins}
+            context["other_editions"].append(edition | link | {"language": language})
+
+
+def number_sections(app: Any, tree: Any, page: str) -> None:
+    """Give each section an address that it shares with its twin, for navigation.js.
+
+    The address includes the count, so a twin with other sections opens at its top.
+    """
+    sections = list(tree.findall(nodes.section))[1:]
+    for number, section in enumerate(sections, start=1):
+        section["ids"].append(f"section-{number}-of-{len(sections)}")
 
 
 def write_index(app: Any, error: Exception | None) -> None:
@@ -79,6 +90,7 @@ def setup(app: Any) -> dict[str, bool]:
     app.add_config_value("editions", {}, "env")
     app.add_builder(EditionBuilder, override=True)
     app.add_transform(LinkToEnglish)
+    app.connect("doctree-resolved", number_sections)
     app.connect("html-page-context", add_switch, priority=100)  # before the theme drops empty parts
     app.connect("build-finished", write_index)
     return {"parallel_read_safe": True, "parallel_write_safe": True}

@@ -26,6 +26,11 @@ def name_terms(app: Any, tree: Any) -> None:
             paragraph["ids"].append(make_id(f"term {term.astext()}"))
 
 
+def skip_sphinx_index(app: Any, tree: Any) -> None:
+    """Nothing reads Sphinx's own index, but the theme has every page load it."""
+    app.env.metadata[app.env.docname]["no-search"] = True
+
+
 def entries_of(app: Any, page: str) -> Iterator[dict[str, str]]:
     """Each section's own text and code, and each term's row."""
 
@@ -62,8 +67,12 @@ def _is_written(node: Any) -> bool:
     if not isinstance(node, nodes.paragraph | nodes.literal_block):
         return False
     is_download = any(" download>" in raw.astext() for raw in node.findall(nodes.raw))
-    is_output = "cell_output" in node.parent.get("classes", [])
-    return not (is_download or is_output or _is_term(node.parent.parent))
+    return not (is_download or _is_output(node) or _is_term(node.parent.parent))
+
+
+def _is_output(node: Any) -> bool:
+    """An output holds each of its forms in containers of their own, at any depth."""
+    return node is not None and ("cell_output" in node["classes"] or _is_output(node.parent))
 
 
 def _plain(blocks: list[Any]) -> str:
@@ -88,5 +97,6 @@ def write_sections(app: Any, error: Exception | None) -> None:
 
 def setup(app: Any) -> dict[str, bool]:
     app.connect("doctree-read", name_terms)
+    app.connect("doctree-read", skip_sphinx_index)
     app.connect("build-finished", write_sections)
     return {"parallel_read_safe": True, "parallel_write_safe": True}

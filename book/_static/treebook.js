@@ -29,9 +29,10 @@ document.addEventListener("DOMContentLoaded", () => {
     if (!root) return;
     const [x, y, width, height] = ["x", "y", "width", "height"].map((name) => root[name].baseVal.value);
     const shift = root.closest("[transform]").transform.baseVal[0].matrix;
-    const scale = image.width / svg.viewBox.baseVal.width;
+    const view = svg.viewBox.baseVal;
+    const scale = image.width / view.width;
     frame.scrollLeft = (shift.e + x + width / 2) * scale - frame.clientWidth / 2;
-    frame.scrollTop = (shift.f + y + height / 2) * scale - frame.clientHeight / 2;
+    frame.scrollTop = (shift.f - view.y + y + height / 2) * scale - frame.clientHeight / 2;
   }
 
   /** Fill the window with the figure, which can then be zoomed and scrolled. */
@@ -68,7 +69,7 @@ document.addEventListener("DOMContentLoaded", () => {
 
   for (const image of document.querySelectorAll(".bd-article .picture img")) {
     if (Number(image.getAttribute("width")) > LARGE && !image.closest(".explorer")) {
-      image.parentElement.before(button(_("Enlarge"), () => enlarge(image)));
+      image.parentElement.after(button(_("Enlarge"), () => enlarge(image)));
     }
   }
 
@@ -88,8 +89,23 @@ document.addEventListener("DOMContentLoaded", () => {
     };
   }
 
+  /** A run that is too long for a phone may break after an opening bracket or an =, or before a dot. */
+  function allowBreaks(code) {
+    const runs = [...code.textContent.matchAll(/\S{27,}/g)];
+    let at = 0;
+    for (const token of [...code.childNodes]) {
+      const text = token.textContent;
+      if (token.matches?.(".p, .o") && runs.some((run) => run.index < at && at < run.index + run[0].length)) {
+        if (text === ".") token.before(document.createElement("wbr"));
+        else if (/[([{,=]$/.test(text)) token.after(document.createElement("wbr"));
+      }
+      at += text.length;
+    }
+  }
+
   // A wrapped line must not seem to leave its block. Pygments closes every tag at the end of a line.
   for (const code of document.querySelectorAll(".bd-article .highlight pre")) {
+    allowBreaks(code);
     const indents = code.textContent.split("\n").map((line) => line.search(/\S/));
     code.innerHTML = code.innerHTML
       .split("\n")
@@ -97,7 +113,7 @@ document.addEventListener("DOMContentLoaded", () => {
       .join("\n");
   }
 
-  const frames = ".bd-article :is([style*=overflow-x], .output, div.math, .pst-scrollable-table-container)";
+  const frames = ".bd-article :is([style*=overflow-x], .output, pre, div.math, .pst-scrollable-table-container)";
   function mark(frame) {
     const scrolls = frame.scrollWidth > frame.clientWidth + 1;
     if (frame.scrollWidth > frame.clientWidth) frame.tabIndex = 0;
@@ -110,9 +126,4 @@ document.addEventListener("DOMContentLoaded", () => {
     requestAnimationFrame(() => changes.forEach(({ target }) => mark(target)));
   });
   document.querySelectorAll(frames).forEach((frame) => watcher.observe(frame));
-
-  // On a phone, the theme shows a page's contents in a drawer, which would cover the chosen section.
-  document.addEventListener("click", ({ target }) => {
-    target.closest("#pst-secondary-sidebar-modal a[href]")?.closest("dialog").close();
-  });
 });

@@ -1,6 +1,7 @@
 # What the Japanese site has in place of the English text in _config.yml and _toc.yml.
 # Without this file, `treebook build` makes the English site alone.
 name: 日本語
+untranslated: （このページは未訳）
 config:
   title: 特徴量重要度の読み方
   author: tree-importance-book執筆者一同

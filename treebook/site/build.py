@@ -45,7 +45,7 @@ def build(book: Path | None, out: Path, pdf: bool = False) -> Path:
     browser = find_browser() if pdf else None  # before the slow part
     with TemporaryDirectory() as scratch:
         site = Path(scratch, HTML)
-        _run_jupyter_book(book, Path(scratch))
+        _run_jupyter_book(book, Path(scratch), pdf)
         if browser:
             from treebook.site.pdf import print_book  # slow to import
 
@@ -61,13 +61,13 @@ def folders(book: Path) -> dict[str, str]:
     return {ENGLISH: ""} | {language: f"{language}/" for language in translations(book)}
 
 
-def _run_jupyter_book(book: Path, scratch: Path) -> None:
+def _run_jupyter_book(book: Path, scratch: Path, pdf: bool) -> None:
     """Build every language side by side, and gather them in `scratch` / HTML."""
     print(f"Building {book} ...", flush=True)
     settings = write_settings(book, scratch)
     with ThreadPoolExecutor(len(settings)) as pool:
         builds = {
-            language: pool.submit(_build_edition, book, scratch / language, options)
+            language: pool.submit(_build_edition, book, scratch / language, options, pdf)
             for language, options in settings.items()
         }
     (scratch / HTML).parent.mkdir()
@@ -75,14 +75,15 @@ def _run_jupyter_book(book: Path, scratch: Path) -> None:
         shutil.move(builds[language].result(), scratch / HTML / folder)
 
 
-def _build_edition(book: Path, folder: Path, settings: list[str]) -> Path:
+def _build_edition(book: Path, folder: Path, settings: list[str], pdf: bool) -> Path:
     folder.mkdir()
     launcher = [sys.executable, "-c", "from jupyter_book.cli.main import main; main()"]
     options = ["--path-output", str(folder), "--warningiserror", "--keep-going", "--quiet"]
     result = subprocess.run(
         [*launcher, "build", str(book), *settings, *options],
         cwd=folder,
-        env=os.environ | {"PYTHONUTF8": "1"},
+        # book/_sphinx/pdf_link.py reads the second.
+        env=os.environ | {"PYTHONUTF8": "1", "TREEBOOK_PDF": PDF if pdf else ""},
         capture_output=True,
         encoding="utf-8",
         errors="replace",

@@ -20,6 +20,7 @@ class Edition:
     name: str  # what the switch of language calls it
     config: dict[str, Any]
     contents: dict[str, Any]
+    untranslated: str = ""  # what the switch adds on a page that this edition lacks
 
 
 def translations(book: Path) -> list[str]:
@@ -45,7 +46,11 @@ def write_settings(book: Path, folder: Path) -> dict[str, list[str]]:
     }
     editions = {ENGLISH: english} | {each: _translate(book, english, each) for each in languages}
     known = {
-        language: {"name": edition.name, "pages": _pages(edition.contents)}
+        language: {
+            "name": edition.name,
+            "untranslated": edition.untranslated,
+            "pages": _pages(edition.contents),
+        }
         for language, edition in editions.items()
     }
     options = {}
@@ -77,7 +82,8 @@ def _translate(book: Path, english: Edition, language: str) -> Edition:
         is_lost = "file" in entry and "file" not in kept
         return kept if _pages(kept) and not is_lost else None
 
-    return Edition(settings.get("name", language), config, translated(english.contents) or {})
+    name, contents = settings.get("name", language), translated(english.contents) or {}
+    return Edition(name, config, contents, settings.get("untranslated", ""))
 
 
 def _twin(book: Path, page: str, language: str) -> str | None:

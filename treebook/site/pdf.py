@@ -1,6 +1,11 @@
-"""Print the whole book, twice: the first printing tells the contents their page numbers."""
+"""Print the whole book, and again until its pages have settled.
+
+Chromium cannot tell a page where anything falls, so each printing is read to prepare the next: for
+the numbers in the contents, and for any chapter that spills a few lines onto a page of their own.
+"""
 
 import re
+from collections.abc import Iterator
 from io import BytesIO
 from pathlib import Path
 
@@ -8,42 +13,76 @@ from jinja2 import Environment, FileSystemLoader
 from pypdf import PdfReader
 
 from treebook.site.browser import print_page
-from treebook.site.pdf_pages import read_book
-from treekit.language import ENGLISH, Catalogue, using_language
+from treebook.site.paper_text import _
+from treebook.site.pdf_pages import Book, read_book
+from treekit.language import ENGLISH, using_language
 
 OLDEST_BROWSER = 131  # the first that can print page numbers in the margin
 TYPESET = "typeset"  # an anchor that the page adds once its maths is ready
-CATALOGUE = Catalogue(Path(__file__).with_name("locale"))
+LEADINGS = (1, 0.96, 1.05, 1.1, 0.93)  # the spacings of its lines that a chapter tries in turn
+MOST_PRINTINGS = len(LEADINGS) + 3
+LEAST_FILL = 180  # points of text on a chapter's last page, which is a quarter of it
 
 
 def print_book(site: Path, browser: str, language: str = ENGLISH) -> bytes:
     """The PDF of the site that is built in `site`."""
     loader = FileSystemLoader(Path(__file__).with_name("printing"))
-    template = Environment(loader=loader, autoescape=True).get_template("book.html")
-    book, page = read_book(site), site / ".print.html"
-    numbers: dict[str, int] = {}
-    try:
-        for _ in range(2):
-            with using_language(language):
-                html = template.render(book=book, numbers=numbers, language=language, _=CATALOGUE)
-            page.write_text(html, encoding="utf-8")
-            pdf = print_page(browser, page)
-            producer = getattr(PdfReader(BytesIO(pdf)).metadata, "producer", "")
-            version = re.match(r"Skia/PDF m(\d+)", producer or "")
-            if version and int(version[1]) < OLDEST_BROWSER:
-                raise ValueError(
-                    f"{browser} is version {int(version[1])}, which cannot number the pages. "
-                    f"Update it to {OLDEST_BROWSER} or later."
+    engine = Environment(loader=loader, autoescape=True)
+    engine.filters["css_text"] = _css_text
+    template, page = engine.get_template("book.html"), site / ".print.html"
+    with using_language(language):
+        book, numbers = read_book(site), dict[str, int]()
+        leadings = {chapter.anchor: list(LEADINGS) for chapter in book.chapters}
+        try:
+            for _printing in range(MOST_PRINTINGS):
+                html = template.render(
+                    book=book, numbers=numbers, leadings=leadings, language=language, _=_
                 )
-            numbers = page_numbers(pdf)
-            if TYPESET not in numbers:
-                raise ValueError(
-                    f"{browser} printed the book before it was typeset. Try again, or set the "
-                    "variable CHROMIUM to another Chromium or Chrome."
-                )
-    finally:
-        page.unlink(missing_ok=True)
+                page.write_text(html, encoding="utf-8")
+                pdf = _print(browser, page)
+                printed, numbers = numbers, page_numbers(pdf)
+                spilling = [name for name in _spilling(book, pdf) if len(leadings[name]) > 1]
+                if not spilling and printed == numbers:
+                    return pdf
+                for name in spilling:
+                    leadings[name].pop(0)
+        finally:
+            page.unlink(missing_ok=True)
+    raise ValueError(
+        f"{browser} broke the pages differently at each printing. Try again, or set the "
+        "variable CHROMIUM to another Chromium or Chrome."
+    )
+
+
+def _print(browser: str, page: Path) -> bytes:
+    pdf = print_page(browser, page)
+    reader = PdfReader(BytesIO(pdf))
+    version = re.match(r"Skia/PDF m(\d+)", getattr(reader.metadata, "producer", "") or "")
+    if version and int(version[1]) < OLDEST_BROWSER:
+        raise ValueError(
+            f"{browser} is version {int(version[1])}, which cannot number the pages. "
+            f"Update it to {OLDEST_BROWSER} or later."
+        )
+    if f"/{TYPESET}" not in reader.named_destinations:
+        raise ValueError(
+            f"{browser} printed the book before it was typeset. Try again, or set the "
+            "variable CHROMIUM to another Chromium or Chrome."
+        )
     return pdf
+
+
+def _spilling(book: Book, pdf: bytes) -> Iterator[str]:
+    """The chapters of several pages whose last is nearly empty."""
+    places = PdfReader(BytesIO(pdf)).named_destinations
+    for chapter in book.chapters:
+        start, end = places[f"/{chapter.anchor}"], places[f"/{chapter.anchor}.end"]
+        if start.page != end.page and float(start.top or 0) - float(end.top or 0) < LEAST_FILL:
+            yield chapter.anchor
+
+
+def _css_text(text: str) -> str:
+    """`text` for the inside of a CSS string, which nothing in it can end."""
+    return "".join(letter if letter.isalnum() else f"\\{ord(letter):06x}" for letter in text)
 
 
 def page_numbers(pdf: bytes) -> dict[str, int]:

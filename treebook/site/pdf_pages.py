@@ -8,8 +8,13 @@ from urllib.parse import unquote, urlsplit
 
 from bs4 import BeautifulSoup, Tag
 
-# Without its script, an interactive figure shows its stills.
-NOT_ON_PAPER = "script, style, .headerlink, .toctree-wrapper, p:has(> a[download])"
+from treebook.site.paper_text import drop_screen_instructions
+
+# Without its script, an interactive figure shows its stills. Its paragraph points to the controls.
+NOT_ON_PAPER = (
+    "script, style, .headerlink, .toctree-wrapper, p:has(> a[download]), .explorer > p, "
+    ".plumbing > summary"
+)
 
 
 @dataclass(frozen=True)
@@ -24,6 +29,7 @@ class Chapter:
 @dataclass(frozen=True)
 class Book:
     title: str
+    author: str
     chapters: list[Chapter]
 
 
@@ -39,14 +45,16 @@ def read_book(site: Path) -> Book:
         name = _resolve(name, str(following["href"])) if following else ""
 
     anchors = {name: f"page{number}" for number, name in enumerate(pages)}
-    title = _text(next(iter(pages.values())).select_one(".logo__title, h1"))
-    return Book(title, [_chapter(name, page, anchors) for name, page in pages.items()])
+    first = next(iter(pages.values()))
+    title, author = (_text(first.select_one(s)) for s in (".logo__title, h1", ".component-author"))
+    return Book(title, author, [_chapter(name, page, anchors) for name, page in pages.items()])
 
 
 def _chapter(name: str, page: BeautifulSoup, anchors: dict[str, str]) -> Chapter:
     article, anchor = page.select("article.bd-article")[0], anchors[name]
     for element in article.select(NOT_ON_PAPER):
         element.extract()
+    drop_screen_instructions(article)
     _unfold(page, article)
 
     # Every chapter has a "summary", so each id gets its page's anchor in front.

@@ -5,6 +5,7 @@ window.MathJax = {
   startup: {
     async pageReady() {
       await MathJax.startup.defaultPageReady();
+      await document.fonts.ready;
       for (const wide of document.querySelectorAll("div.math, table")) {
         const overflow = wide.scrollWidth / wide.parentElement.clientWidth;
         if (overflow > 1) wide.style.zoom = 0.97 / overflow;
