@@ -11,7 +11,7 @@ from scipy.special import expit  # type: ignore[import-untyped, unused-ignore]
 
 from treekit.auditing.performance import VISIBLE
 
-KINDS = "independent", "related", "patients", "trend"
+KINDS = "independent", "related", "patients", "trend", "shops"
 
 
 def _outcome(signal: Any, numeric: bool, rng: np.random.Generator) -> Any:
@@ -54,13 +54,30 @@ def patients(seed: int, numeric: bool) -> pd.DataFrame:
     return table.assign(y=_outcome(signal, numeric, rng))
 
 
-def drift(seed: int, numeric: bool, rows: int = 800) -> pd.DataFrame:
+def drift(seed: int, numeric: bool, rows: int = 800, width: float = 1.5) -> pd.DataFrame:
     """Five random walks, and a target that follows a sixth, and a cause. The rows are shuffled."""
     rng = np.random.default_rng(seed)
     table, level = _normals(rng, rows, 5, "noise").cumsum(), rng.normal(size=rows).cumsum()
     table["plain cause"] = rng.normal(size=rows)
     table["date"] = pd.date_range("2020-01-01", periods=rows)
-    signal = table["plain cause"] + 1.5 * (level - level.mean()) / level.std()
+    signal = table["plain cause"] + width * (level - level.mean()) / level.std()
+    return table.assign(y=_outcome(signal, numeric, rng)).sample(frac=1, random_state=seed)
+
+
+def strong_drift(seed: int, numeric: bool) -> pd.DataFrame:
+    """The same, but the walk in the target is several times as wide as the cause's effect."""
+    return drift(seed, numeric, width=5 if numeric else 3)
+
+
+def shops(seed: int, numeric: bool) -> pd.DataFrame:
+    """12 shops in 104 weeks, shuffled. Their own levels are wider than their shared drift."""
+    rng, (shop, week) = np.random.default_rng(seed), np.divmod(np.arange(12 * 104), 104)
+    noise, level = rng.normal(size=(2, 104)).cumsum(axis=1)[:, week]
+    table = pd.DataFrame({"shop": shop, "year": 2022 + week // 52, "week": week % 52 + 1})
+    table["noise"], table["plain cause"] = noise, rng.normal(size=len(table))
+    signal = (
+        table["plain cause"] + 2 * rng.normal(size=12)[shop] + (level - level.mean()) / level.std()
+    )
     return table.assign(y=_outcome(signal, numeric, rng)).sample(frac=1, random_state=seed)
 
 
@@ -98,25 +115,34 @@ def lookalikes(seed: int, numeric: bool, rows: int = 1000) -> pd.DataFrame:
 
 def planted(
     kind: str, seed: int, numeric: bool, rows: int = 1200
-) -> tuple[pd.DataFrame, dict[str, str], dict[tuple[str, float, float], float]]:
+) -> tuple[pd.DataFrame, dict[str, Any], dict[tuple[str, float, float], float]]:
     """A table, the audit's options for it, and the true size of a change in each of two causes.
 
     Unless the rows are independent, both causes go with something else that moves the target: a
-    column with a near-copy, each patient's own level, or a trend that wanders.
+    column with a near-copy, each patient's own level, or a trend that wanders. Among 30 shops,
+    the dose is the shop's own, and so is a level that is not recorded.
     """
-    rng, options = np.random.default_rng(seed), {}
+    rng = np.random.default_rng(seed)
+    options: dict[str, Any] = {"holding": ["dose", "flag"]}
     table, other = _normals(rng, rows, 2, "noise"), rng.normal(size=rows)
     if kind == "patients":
-        table["patient"], options = np.arange(rows) // 8, {"groups": "patient"}
+        table["patient"], options["groups"] = np.arange(rows) // 8, "patient"
+        options["holding"].append("patient")
         other = other[table["patient"]]
+    elif kind == "shops":
+        table["shop"], options["groups"] = np.arange(rows) % 30, "shop"
+        other = 0.5 * other[table["shop"]]
     elif kind == "trend":
-        table["day"], options = np.arange(rows), {"time": "day"}
+        table["day"], options["time"] = np.arange(rows), "day"
         other = np.linspace(-1.5, 1.5, rows) + other.cumsum() / np.sqrt(rows)
     else:
         table["other"] = other
+        options["holding"].append("other")
         table["near-copy"] = other + (0.3 if kind == "related" else 9) * rng.normal(size=rows)
-    link = 0 if kind == "independent" else 0.6
+    link = 0 if kind in ("independent", "shops") else 0.6
     table["dose"] = link * other + 0.8 * rng.normal(size=rows)
+    if kind == "shops":
+        table["dose"] = rng.uniform(-1.8, 1.8, 30)[table["shop"]]
     table["flag"] = (link * other + rng.normal(size=rows) > 0).astype(int)
 
     def signal(given: pd.DataFrame) -> Any:

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 from forests import peak_megabytes
 from sklearn import ensemble
-from sklearn.inspection import partial_dependence, permutation_importance
+from sklearn.inspection import permutation_importance
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import get_scorer
 from sklearn.model_selection import KFold, StratifiedKFold
@@ -18,14 +18,12 @@ from sklearn.tree import DecisionTreeRegressor
 from tables import passengers
 from timing import judge, medians
 
-from helpers.conditional import shuffle_within
 from helpers.datasets import TITANIC
+from helpers.permutation import shuffle_within
 from treekit import audit, read_table
-from treekit.auditing.effects import size_between
-from treekit.auditing.families import families, strengths
 from treekit.auditing.forest import columns_offered
 from treekit.auditing.prepare import find_columns, prepare
-from treekit.auditing.sizes import Regression
+from treekit.auditing.sizes import NoSize, size_between
 from treekit.auditing.structure import doubts
 
 SEEDS = range(40)
@@ -33,7 +31,7 @@ TARGETS = {"classes": False, "numbers": True}
 
 
 def with_scikit_learn(table: pd.DataFrame, target: str) -> None:
-    """The audit's forests, folds and shuffles. It lacks held-out impurity, sizes and figures."""
+    """The audit's forests, folds and shuffles. It lacks held-out impurity and the findings."""
     y, rest = table[target].to_numpy(), table.drop(columns=target)
     X = np.column_stack([pd.factorize(rest[name], sort=True)[0] for name in rest]).astype(float)
     kind, split, scoring = ensemble.RandomForestClassifier, StratifiedKFold, "neg_brier_score"
@@ -53,8 +51,6 @@ def with_scikit_learn(table: pd.DataFrame, target: str) -> None:
             shuffled = X[rows]
             shuffled[:, column] = X[donors, column]
             get_scorer(scoring)(forest, shuffled, y[rows])
-    for column in np.argsort(-forest.fit(X, y).feature_importances_)[:3]:
-        partial_dependence(forest, X[:500], [column], grid_resolution=20, method="brute")
 
 
 def audit_and_display(table: pd.DataFrame, target: str = "Survived") -> None:
@@ -97,7 +93,7 @@ def _warned(make: Any, numeric: bool, about: str = "") -> int:
     count = 0
     for seed in SEEDS:
         table = make(seed, numeric)
-        columns = find_columns(table, "y")
+        columns = find_columns(table, "y", groups="shop" if "shop" in table else None)
         problem = prepare(table, columns, None, len(table), np.random.default_rng(seed))
         count += any(about in str(doubt.question) for doubt in doubts(problem) if doubt)
     return count
@@ -133,6 +129,7 @@ def verdicts() -> bool:
             "nothing": (audit_tables.nothing, {}),
             "patients": (audit_tables.patients, {"groups": "patient_id"}),
             "drift": (audit_tables.drift, {"time": "date"}),
+            "strong drift": (audit_tables.strong_drift, {"time": "date"}),
             "faint": (audit_tables.faint, {}),
             "boosted drift": (audit_tables.drift, {"time": "date", "model": boosted}),
         }
@@ -156,18 +153,21 @@ def questions() -> bool:
             (audit_tables.patients, 'groups="patient_id"'),
             (audit_tables.drift, 'time="date"'),
             (audit_tables.counted_days, 'time="x"'),
+            (audit_tables.shops, "time="),
         ):
             name = f"{word}, {maker.__name__}: told {call}"
             met.append(judge(name, _warned(maker, numeric, call), len(SEEDS), 0.95, at_least=True))
     return all(met)
 
 
-def _size(table: pd.DataFrame, options: dict[str, str], *change: Any) -> pd.Series:
-    """`report.size`, with no forest. These tables have so few families that all of them lead."""
-    rng = np.random.default_rng(0)
-    problem = prepare(table, find_columns(table, "y", **options), None, len(table), rng)
-    regression = Regression(problem, families(strengths(problem, rng)))
-    return size_between(regression, change[0], change[1], change[2], None)
+def _size(table: pd.DataFrame, options: dict[str, Any], *change: Any) -> pd.Series:
+    """`report.size`, with no forest. A refusal counts as an interval that misses."""
+    columns = find_columns(table, "y", **options)
+    problem = prepare(table, columns, None, len(table), np.random.default_rng(0))
+    try:
+        return size_between(problem, change[0], change[1], change[2], options["holding"])
+    except NoSize:
+        return pd.Series(np.nan, ["size", "low", "high"])
 
 
 def sizes() -> bool:
@@ -185,7 +185,7 @@ def sizes() -> bool:
                 f"{word}, {kind}, {column}",
                 runs["truth"].between(runs["low"], runs["high"]),
             )
-            size, truth = runs["size"].mean(), runs["truth"].mean()
+            size, truth = runs.dropna()[["size", "truth"]].mean()
             met.append(judge(f"{name}: size is off by", abs(size - truth), truth, 0.1))
             met.append(judge(f"{name}: covered", held.sum(), len(held), 0.85, at_least=True))
     return all(met)

@@ -1,27 +1,24 @@
 """`treebook audit`: read a file, audit it, and save the report."""
 
 import argparse
-import re
+import json
 import warnings
 from collections.abc import Callable
 from pathlib import Path
 from pkgutil import resolve_name
 from textwrap import fill
-from typing import Any
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from treekit.tables import Option
 
 AUDIT = (
-    *("features", "groups", "time", "numeric", "max_rows", "random_state"),
-    *("same_groups", "same_period", "known"),
+    *("features", "without", "holding", "groups", "time", "numeric", "max_rows", "random_state"),
+    *("same_groups", "same_period", "known", "real"),
 )
 READING = (
     *("sheet", "encoding", "separator", "decimal", "day_first"),
     *("header_line", "skip_lines", "missing", "text"),
-)
-QUOTED = "|".join(rf"{mark}(?:[^{mark}\\]|\\.)*{mark}" for mark in "'\"")
-# An argument as the library's messages spell it, such as groups="patient_id". Or else something
-# in quotes, which is one of the table's names or values, whatever it looks like.
-ARGUMENT = re.compile(
-    rf"\b({'|'.join(AUDIT + READING)})=({QUOTED}|\[(?:{QUOTED}|[^]])*]|\w*)|(?<!\w)(?:{QUOTED})"
 )
 
 
@@ -37,6 +34,9 @@ def add_command(commands: Any, path: Callable[[str], Path]) -> None:
     add("--target", required=True, metavar="NAME", help="the column to predict")
     add("--out", type=path, metavar="PAGE", help="default: FILE-report.html, in this folder")
     add("--features", nargs="+", metavar="NAME", help="the columns to judge (default: the rest)")
+    names: dict[str, Any] = {"nargs": "+", "action": "extend", "metavar": "NAME"}
+    add("--without", **names, help="columns to leave out")
+    add("--holding", **names, help="columns to hold equal, which gives each finding a size")
     add("--groups", metavar="NAME", help="hold out together the rows that share this column")
     add("--time", metavar="NAME", help="judge later rows by earlier ones, in this column's order")
     add("--numeric", action=yes_or_no, help="the target is an amount (default: guessed)")
@@ -50,7 +50,8 @@ def add_command(commands: Any, path: Callable[[str], Path]) -> None:
     add = command.add_argument_group("answers to the report's questions").add_argument
     add("--same-groups", action="store_true", help="new rows will come from the same groups")
     add("--same-period", action="store_true", help="new rows will come from the same period")
-    add("--known", nargs="+", metavar="NAME", help="columns that are known in time to predict")
+    add("--known", **names, help="columns that are known in time to predict")
+    add("--real", **names | {"metavar": "N"}, type=float, help="far-off numbers that are no codes")
     add = command.add_argument_group("reading the file", "Each is guessed by default.").add_argument
     add("--sheet", metavar="NAME", help="a workbook's sheet")
     add("--encoding", metavar="NAME", help="such as cp932")
@@ -65,7 +66,8 @@ def add_command(commands: Any, path: Callable[[str], Path]) -> None:
 
 def run_command(arguments: argparse.Namespace) -> None:
     from treekit import audit, read_table  # slow to import, and only this command needs them
-    from treekit.auditing.report import destination, save_page
+    from treekit.auditing.report import destination, paragraphs, save_page
+    from treekit.tables import Refusal
 
     given = vars(arguments)
     out = destination(given.get("out", f"{arguments.file.stem}-report.html"))
@@ -77,42 +79,38 @@ def run_command(arguments: argparse.Namespace) -> None:
         with warnings.catch_warnings(action="ignore"):  # the report repeats them
             table = read_table(arguments.file, **reading)
         report = audit(table, arguments.target, model=model, progress=True, **options)
-    except (TypeError, ValueError) as error:
-        raise ValueError(_with_flags(str(error))) from error
-    save_page(report, out, _with_flags)
-    lesser = [f"Warning: {text}" for text in report.warnings if text not in report.summary[0]]
+    except Refusal as error:
+        raise ValueError(error.advice.spelled(_as_flag)) from error
+    except TypeError as error:  # the command prints only a ValueError without a traceback
+        raise ValueError(error) from error
+    save_page(report, out, _as_flag)
+    summary, cautions = paragraphs(report, _as_flag)
     header = f", under the header on {table.attrs['header']}" if table.attrs["header"] else ""
     print(f"Read {len(table):,} rows and {table.shape[1]:,} columns{header}.")
-    for text in [*report.summary, *lesser]:
-        print(fill(_with_flags(text), 100, break_on_hyphens=False, subsequent_indent="  "))
+    for text in [*summary, *(f"Warning: {caution}" for caution in cautions)]:
+        print(fill(text, 100, break_on_hyphens=False, subsequent_indent="  "))
     print(f"The report is at {out}")
 
 
 def _model(name: str) -> Any:
     import joblib  # type: ignore[import-untyped, unused-ignore]
 
+    file = Path(name).expanduser()
     try:
-        file = Path(name).expanduser()
         return joblib.load(file) if file.is_file() else resolve_name(name)()
     except Exception as error:  # loading a pickle can raise anything
-        raise ValueError(
-            f"--model {name} is neither a saved model nor a class that can be imported, such as "
-            f"sklearn.ensemble.HistGradientBoostingClassifier ({type(error).__name__}: {error})."
-        ) from error
+        problem = (
+            "could not be loaded. It needs the packages, and the versions, that saved it"
+            if file.is_file()
+            else "is not a file, nor a class that can be imported, such as lightgbm.LGBMClassifier"
+        )
+        raise ValueError(f"--model {name} {problem} ({type(error).__name__}: {error}).") from error
 
 
-def _with_flags(text: str) -> str:
-    """`text`, with the flag to type in place of each argument that it names."""
-
-    def as_flag(match: re.Match[str]) -> str:
-        if match[1] is None:
-            return match[0]
-        name, value = match[1].replace("_", "-"), match[2]
-        if name == "header-line" and value == "False":
-            value = "0"
-        if value.startswith("["):
-            value = " ".join(re.findall(rf"{QUOTED}|[^\s,]+", value[1:-1]))
-        flag = {"True": f"--{name}", "False": f"--no-{name}"}.get(value)
-        return flag or f"--{name} {value}".strip()
-
-    return ARGUMENT.sub(as_flag, text)
+def _as_flag(option: "Option") -> str:
+    """An option of `audit` or `read_table`, as it is typed after the command."""
+    name, value = option.name.replace("_", "-"), option.value
+    if value is False:
+        return f"--{name} 0" if option.name == "header_line" else f"--no-{name}"
+    values = [] if value is None or value is True else value if isinstance(value, list) else [value]
+    return " ".join([f"--{name}", *(json.dumps(each, ensure_ascii=False) for each in values)])

@@ -1,6 +1,7 @@
 """`treebook audit`."""
 
 import html
+from pathlib import Path
 
 import joblib
 import numpy as np
@@ -43,6 +44,33 @@ def test_the_answers_clear_the_questions(capsys):
     assert "only you can say" not in capsys.readouterr().out
 
 
+def test_columns_can_be_left_out_and_held_equal(capsys):
+    assert (
+        run("--without", "day", "--without", "patient id", "--holding", "day", "--real", "-9") == 0
+    )
+    assert "Among rows that are alike in 'day'" in " ".join(capsys.readouterr().out.split())
+    page = Path("visits-report.html").read_text(encoding="utf-8")
+    assert ">day</th>" not in page[page.index('"Families"') : page.index("How the table was read")]
+
+
+def test_the_readers_remedies_are_flags_too(capsys):
+    with Path("visits.csv").open("a", encoding="utf-8") as file:
+        file.write("1;2;oops;4\n")
+    assert run() == 0
+    assert 'pass --text "dose".' in " ".join(capsys.readouterr().out.split())
+    with Path("visits.csv").open("a", encoding="utf-8") as file:
+        file.write("1;2;3;4;5\n")
+    assert run() == 1
+    assert "pass --skip-lines 243." in capsys.readouterr().err
+
+
+def test_a_model_file_that_cannot_be_loaded_gets_its_real_cause(capsys):
+    Path("model.pkl").write_bytes(b"cabsent_package\nModel\n.")
+    assert run("--model", "model.pkl") == 1
+    error = capsys.readouterr().err
+    assert "No module named 'absent_package'" in error and "class" not in error
+
+
 def test_a_name_that_looks_like_an_option_is_left_alone(tmp_path, capsys):
     table = pd.read_csv("visits.csv", sep=";", decimal=",")
     names = {"dose": "time=0", "patient id": "patient's groups=[1, 2]"}
@@ -50,7 +78,7 @@ def test_a_name_that_looks_like_an_option_is_left_alone(tmp_path, capsys):
     assert run() == 0
     page = html.unescape((tmp_path / "visits-report.html").read_text(encoding="utf-8"))
     for text in page, " ".join(capsys.readouterr().out.split()):
-        assert "Where 'time=0' is" in text and "--time 0" not in text
+        assert "where 'time=0' is" in text and "--time 0" not in text
         assert '''--groups "patient's groups=[1, 2]"''' in text
 
 
@@ -80,7 +108,10 @@ def test_the_options_reach_the_audit(tmp_path, model):
     [
         (["--target", "scor"], "Did you mean 'score'"),
         (["--out", "mine.html"], "is not a report"),
-        (["--model", "mine.html"], "neither a saved model nor a class"),
+        (["--model", "mine.html"], "mine.html could not be loaded"),
+        (["--model", "absent.joblib"], "is not a file, nor a class"),
+        (["--no-numeric", "--target", "dose"], "pass --numeric, and"),
+        (["--without", "does"], "Did you mean 'dose'"),
         (["--model", "collections.Counter"], "must be a scikit-learn estimator"),
     ],
 )

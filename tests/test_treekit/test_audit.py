@@ -55,7 +55,9 @@ def test_titanic():
     assert said(report, "'Cabin' is text with numbers in it")
     assert list(report.families.index[:2]) == ["Sex", "Pclass"]
     rates = table.groupby("Sex")["Survived"].mean()
-    assert report.size("sex", "male", "female")["alone"] == pytest.approx(np.ptp(rates))
+    assert report.size("sex", "male", "female", holding=["Pclass"])["alone"] == pytest.approx(
+        np.ptp(rates)
+    )
 
 
 def test_pure_noise_is_not_supported(few_trees):
@@ -69,7 +71,7 @@ def test_pure_noise_is_not_supported(few_trees):
         found += list(report.table["verdict"])
         if said(report, "'y'", "no better than guessing"):
             warned += 1
-            assert report.summary == ["No column is supported as a predictor of 'y'."]
+            assert report.summary == ["No column has been shown to predict 'y'."]
     assert found.count("supported") <= 0.05 * len(found) and warned >= 6
 
 
@@ -184,7 +186,7 @@ class TestInput:
             lambda x: x.map(lambda v: [v > 0]),
         ],
     )
-    def test_a_signal_is_found_and_drawn_in_any_kind_of_column(self, disguise):
+    def test_a_signal_is_found_and_counted_in_any_kind_of_column(self, disguise):
         table = simulated().set_axis(np.arange(300) // 2)  # an index that repeats
         table["signal"] = disguise(table["signal"]).array
         before = table.copy()
@@ -192,7 +194,10 @@ class TestInput:
         assert list(report.table.index) == ["signal", "noise"]
         assert report.table.loc["signal", "verdict"] == "supported"
         assert not said(report, "like an ID")
-        assert 'alt="signal: by the regression' in report._repr_html_()
+        assert re.match(
+            r"'y' is (True|False) in [\d.]+% of the \d+ rows where 'signal' ", report.summary[1]
+        )
+        assert "Counts by signal" in report._repr_html_()
         assert_frame_equal(table, before)
 
     def test_a_rare_class_that_accuracy_would_hide(self):
@@ -249,15 +254,15 @@ class TestInput:
         ({"n": lambda t: t.index[::-1]}, ["'n' looks like an ID"]),
         ({"n": lambda t: t.index.map("c{}".format)}, ["'n' looks like an ID"]),
         ({"n": lambda t: 10**8 + t.index * 7919 % 10007}, ["'n' looks like an ID"]),
-        ({"boat": lambda t: (t.index % 9).where(t.y)}, ["'boat' may give the target away"]),
+        ({"boat": lambda t: (t.index % 9).where(t.y)}, ["'boat' may give 'y' away"]),
         ({"body": lambda t: t.noise.where(t.y & (t.index % 3 == 0)) ** 2}, ["'body'", "filled in"]),
         ({"y": lambda t: t.signal, "bill": lambda t: t.y.round(1)}, ["'bill' may give", "R²"]),
         ({"y": lambda t: t.signal.mask(t.index == 9, 500)}, ["most extreme 1%"]),
         ({"y": lambda t: t.signal.mask(t.index == 9, np.inf)}, ["'y' is infinite: 1"]),
         ({"same": 1, "none": np.nan}, ["Left out", "'same' and 'none'"]),
         ({"y": lambda t: t.y.astype(float).mask(t.index < 7)}, ["'y' is missing: 7"]),
-        ({"y": lambda t: t.y.astype(str).mask(t.index < 2, "?!")}, ["Rows left out", "2, in '?!'"]),
-        ({"y": lambda t: t.signal - 2 * t.noise}, ["'signal' and 'noise' give the target away"]),
+        ({"y": lambda t: t.y.astype(str).mask(t.index < 2, "?!")}, ["Rows left out", "2 ('?!')"]),
+        ({"y": lambda t: t.signal - 2 * t.noise}, ["'signal' and 'noise' give 'y' away"]),
         ({"x": lambda t: t.index.map("R2.{0}.{0}".format)}, ["'x' is text", "amounts or dates"]),
         ({"x": lambda t: [f"{n} {'km' if n % 2 else 'm'}" for n in t.index]}, ["'x'", "as labels"]),
         ({"y": lambda t: np.where(t.y, "Yes", np.where(t.index % 2, "no", "No"))}, ["in case"]),
@@ -293,7 +298,7 @@ def test_the_readers_warnings_reach_the_report(few_trees, tmp_path):
         (simulated().assign(y=None), {}, ValueError, "no values"),
         (simulated(0), {}, ValueError, "no values"),
         (simulated(8), {}, ValueError, "Only 8 rows"),
-        (simulated()[["y"]], {}, ValueError, "no features"),
+        (simulated()[["y"]], {}, ValueError, "No features"),
         (simulated().assign(signal=1, noise=2), {}, ValueError, "Nothing varies"),
         (simulated()[["y", "noise", "noise"]], {}, ValueError, "repeats 'noise'"),
         (simulated(), {"features": ["noise", "Y"]}, ValueError, "is the target"),
@@ -301,6 +306,10 @@ def test_the_readers_warnings_reach_the_report(few_trees, tmp_path):
         (simulated().assign(g=1), {"groups": "g"}, ValueError, "three groups"),
         (simulated(), {"groups": np.arange(300)}, TypeError, "name of one column"),
         (simulated(), {"max_rows": None}, ValueError, "max_rows must be a whole number"),
+        (simulated(), {"holding": ["y"]}, ValueError, "is the target"),
+        (simulated(), {"without": ["nois"]}, ValueError, "Did you mean 'noise'"),
+        (simulated(), {"without": ["noise", "signal"]}, ValueError, "No features are left"),
+        (simulated(), {"real": ["noise"]}, TypeError, "list of numbers"),
         ("table.csv", {}, TypeError, "read_table"),
     ],
 )
@@ -313,7 +322,7 @@ def test_bad_input(table, arguments, error, message):
 def test_text_that_holds_amounts_is_read_as_amounts(few_trees, write):
     table = simulated().assign(signal=lambda t: np.exp(5 + t["signal"]).round())
     report = audit(table.assign(signal=table["signal"].map(write)), "y")
-    assert said(report, "'signal' is text such as", "read as the number in it")
+    assert said(report, "'signal' is text with amounts", "read as the number in it")
     expected = audit(table.assign(signal=table["signal"].clip(60 if write(1) == "<60" else 0)), "y")
     assert_frame_equal(report.table, expected.table)
 
@@ -323,7 +332,7 @@ def test_no_rows_are_dropped_from_a_count_that_is_mostly_zero(few_trees, numeric
     table = simulated().assign(y=lambda t: (10 * (t["signal"] - 1.2)).round().clip(0))
     report = audit(table, "y", numeric=numeric)
     assert not said(report, "left out") and "300 rows" in report._repr_html_()
-    assert report.size("signal", 0, 2)["size"] == pytest.approx(8, abs=1)
+    assert report.size("signal", 0, 2, holding=["noise"])["size"] == pytest.approx(8, abs=1)
 
 
 def test_a_polars_table(few_trees):

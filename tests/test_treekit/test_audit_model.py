@@ -6,10 +6,15 @@ import numpy as np
 import pandas as pd
 import pytest
 from lightgbm import LGBMClassifier, LGBMRegressor
+from pandas.testing import assert_frame_equal
 from sklearn.base import clone
 from sklearn.compose import make_column_transformer
 from sklearn.decomposition import PCA
-from sklearn.ensemble import HistGradientBoostingClassifier, RandomForestClassifier
+from sklearn.ensemble import (
+    HistGradientBoostingClassifier,
+    HistGradientBoostingRegressor,
+    RandomForestClassifier,
+)
 from sklearn.frozen import FrozenEstimator
 from sklearn.linear_model import LinearRegression, LogisticRegression, Ridge, RidgeClassifier
 from sklearn.metrics import f1_score, make_scorer
@@ -59,7 +64,6 @@ def supported(report):
         (encoded(XGBRegressor(**SMALL)), "amount", True),
         (LGBMClassifier(**SMALL, learning_rate=0.5), "y", True),
         (LGBMRegressor(**SMALL, learning_rate=0.5), "amount", True),
-        (HistGradientBoostingClassifier(max_iter=5), "y", False),
         (encoded(RidgeClassifier()), "y", False),
         (encoded(LinearRegression()), "amount", False),
     ],
@@ -76,6 +80,11 @@ def test_credit_goes_to_the_tables_columns(table, model, target, has_trees, capf
         assert report.table["impurity"].sum() == pytest.approx(1)
         assert set(report.table["held_out"].nlargest(2).index) == {"signal", "town"}
     assert "signal" in report._repr_html_()
+
+
+def test_a_model_without_impurity_still_gets_a_held_out_score(table):
+    scores = audit(table, "y", NUMBERS, model=HistGradientBoostingClassifier(max_iter=5)).table
+    assert "impurity" not in scores and scores["held_out"].idxmax() == "signal"
 
 
 def test_a_step_that_moves_columns_and_keeps_their_names(table):
@@ -99,14 +108,40 @@ def test_a_fitted_model_brings_its_columns_and_is_left_alone(table):
     assert "fresh copies of your LinearRegression" in report.summary[-1]
 
 
-def test_the_models_own_curve_is_shown_beside_the_regressions(table):
-    model = Ridge(alpha=300)  # which halves the slope
-    report = audit(table, "amount", ["signal"], model=model)
-    curves = report._story.effects[0].curves
-    slopes = np.polyfit(curves.index, curves[["regression", "model"]], 1)[0]
-    assert slopes[0] == pytest.approx(20, rel=0.15)
-    assert slopes[1] == pytest.approx(model.fit(table[["signal"]], table["amount"]).coef_[0])
-    assert "signal: your model" in report._repr_html_()
+@pytest.mark.parametrize("write", [str, int], ids=["text", "whole numbers"])
+@pytest.mark.parametrize(
+    "model",
+    [
+        LGBMRegressor(**SMALL, learning_rate=0.5, min_data_per_group=5, verbose=-1),
+        XGBRegressor(**SMALL, enable_categorical=True),
+        HistGradientBoostingRegressor(max_iter=5, max_depth=2),
+    ],
+)
+def test_a_fitted_models_categories_are_kept(table, model, write):
+    city = np.random.default_rng(1).permutation(300) % 12
+    table = table[["signal"]].assign(city=[*map(write, city)], y=table["amount"] + 60 * (city % 2))
+    typed = table.astype({"city": "category"})
+    model.fit(typed[["signal", "city"]], typed["y"])
+    found, right = (audit(each, "y", model=model, same_groups=True) for each in (table, typed))
+    assert_frame_equal(found.table, right.table)
+    assert not any("numbered" in warning for warning in found.warnings)
+
+
+def test_a_pipeline_gets_the_form_that_its_own_predict_takes(table):
+    model = make_pipeline(FunctionTransformer(), LGBMRegressor(**SMALL, verbose=-1))
+    codes = table[["signal"]].assign(town=table["town"].rank(method="dense"))
+    report = audit(table, "amount", model=model.fit(codes, table["amount"]))
+    assert "were numbered in order" in report.summary[-1]
+    with pytest.raises(ValueError, match="cannot predict from the table's columns"):
+        fitted = encoded(LinearRegression()).fit(table[["signal", "town"]], table["amount"])
+        audit(table.assign(town=table["town"].str.upper()), "amount", model=fitted)
+
+
+def test_the_title_says_whose_model_it_is(table):
+    report = audit(table, "amount", ["signal"], model=Ridge())
+    assert (
+        "Which columns does your own model, Ridge, use to predict amount?" in report._repr_html_()
+    )
 
 
 @pytest.mark.parametrize("library", ["xgboost", "lightgbm"])
@@ -143,7 +178,7 @@ def test_a_fitted_models_columns_are_found_however_it_spells_or_orders_them(tabl
     boosted = LGBMRegressor(**SMALL, verbose=-1).fit(table[used], table["amount"])
     report = audit(table, "amount", model=boosted)
     assert set(report.table.index) == set(used)
-    assert report.summary[1].startswith("Where 'signal' is")
+    assert "rows where 'signal' is" in report.summary[1]
 
     second = make_pipeline(make_column_transformer(("passthrough", [1])), LinearRegression())
     report = audit(table, "amount", used[::-1], model=second.fit(table[used], table["amount"]))
@@ -164,12 +199,6 @@ def test_a_step_that_works_in_place_cannot_reach_the_table(table):
 def test_a_search_gets_the_labels_that_its_scorer_expects(table, scoring):
     search = GridSearchCV(tree(), {"min_samples_split": [999, 2]}, scoring=scoring, cv=2)
     assert supported(audit(table, "y", ["signal"], model=search)) == {"signal"}
-
-
-@pytest.mark.parametrize("weights", [None, {"yes": 6, "no": 1}])
-def test_weighted_chances_are_not_passed_off_as_frequencies(table, weights):
-    report = audit(table, "y", NUMBERS, model=LogisticRegression(class_weight=weights))
-    assert any("Class weights" in text for text in report.warnings) == bool(weights)
 
 
 def test_the_name_of_an_unseen_group_cannot_predict(table):

@@ -64,18 +64,30 @@ def asked(table, **options):
 
 def test_shared_patients_are_asked_about_and_groups_cures_them():
     report = audit(visits(), "y", ["height", "age", "pulse"])
-    assert report.table.loc["height", "verdict"] == "supported"
+    same = audit(visits(), "y", ["height", "age", "pulse"], same_groups=True)
+    assert same.table.loc["height", "verdict"] == "supported"
+    assert "supported" not in {
+        *report.table["verdict"],
+        *report.table["adds"],
+        *report.families["verdict"],
+    }
+    assert report.summary[1].startswith("No column can be relied on yet")
+    assert_frame_equal(report.table.select_dtypes("number"), same.table.select_dtypes("number"))
+    assert report.summary[2:4] == same.summary[2:4]
+    sizes = [each.size("age", -1, 1, holding=["pulse"]) for each in (report, same)]
+    assert sizes[0].equals(sizes[1])
     assert re.match(f'{ASKS}.*groups="patient_id".*same_groups=True', report.summary[0])
-    assert all("no clear difference" in text for text in report.summary if text.startswith("Where"))
     together = audit(visits(), "y", groups="Patient_ID")
     assert set(together.table.index) == {"height", "age", "pulse"}
-    assert together.summary == ["No column is supported as a predictor of 'y'."]
+    assert together.summary == ["No column has been shown to predict 'y'."]
 
 
 def test_drift_is_asked_about_and_time_cures_it_in_any_order():
     table = walks().assign(cause=np.random.default_rng(1).normal(size=400))
     table["y"] += 3 * table["cause"]
-    assert re.match(f'{ASKS}.*time="date"', audit(table, "y").summary[0])
+    report = audit(table, "y")
+    assert re.match(f'{ASKS}.*time="date"', report.summary[0])
+    assert list(report.table.query("verdict == 'supported'").index) == ["cause"]
     table["date"] = table["date"].dt.to_period("W")  # many rows share a time
     report = audit(table, "y", time="date")
     assert list(report.table.query("verdict == 'supported'").index) == ["cause"]
@@ -91,8 +103,8 @@ def test_a_district_that_is_the_main_cause_can_stay():
     table["y"] = 3 * rng.normal(size=30)[district] + table["area"] + rng.normal(size=900)
     assert 'groups="district"' in audit(table, "y").summary[0]
     report = audit(table, "y", same_groups=True)
-    assert report.summary[0].startswith("The evidence supports 'district' and 'area'")
-    assert "may not hold for a new group" in report.summary[-1] and not report.warnings
+    assert report.summary[0].startswith("'district' and 'area' help to predict")
+    assert "group" not in " ".join(report.summary) and not report.warnings
 
 
 @pytest.mark.parametrize("choice", [0, -1], ids=["the first remedy", "the last"])
@@ -114,9 +126,60 @@ def test_following_the_advice_ends_in_a_report_without_questions(table, choice):
 def test_an_exact_sum_is_flagged_by_its_parts_alone():
     table = pd.DataFrame(np.random.default_rng(0).poisson(50, (300, 3)), columns=["a", "b", "c"])
     table["y"] = table["a"] + table["c"]
-    assert "'a' and 'c' give the target away" in audit(table, "y").summary[0]
+    assert "'a' and 'c' give 'y' away" in audit(table, "y").summary[0]
     report = audit(table, "y", known=["a", "c"])
-    assert not report.warnings and "known in time: 'a' and 'c'" in report.summary[-1]
+    assert not report.warnings
+    assert list(audit(table, "y", without=["a", "c"]).table.index) == ["b"]
+
+
+def test_a_far_value_that_repeats_is_asked_about_until_it_is_called_real():
+    rng = np.random.default_rng(0)
+    table = pd.DataFrame({"nox": rng.uniform(20, 600, 300), "fare": rng.lognormal(size=300)})
+    table["y"] = table["nox"] / 100 + rng.normal(size=300)
+    assert not audit(table.assign(visits=rng.poisson(1, 300)), "y").warnings
+    table.loc[::30, "nox"] = -200
+    asking, answered = audit(table, "y"), audit(table, "y", real=[-200])
+    assert re.search(r"Does -200 in 'nox' stand for .*\?.*real=\[-200]", asking.summary[0])
+    assert asking.summary[1:] == answered.summary and not answered.warnings
+
+
+@pytest.mark.parametrize(
+    "order", ["shuffled, with a year and a week", "shop by shop, with no clock"]
+)
+def test_drift_that_all_shops_share_is_asked_about(order):
+    rng, (shop, week) = np.random.default_rng(0), np.divmod(np.arange(12 * 104), 104)
+    fuel, mood = rng.normal(size=(2, 104)).cumsum(axis=1)[:, week]
+    y = rng.normal(0, 900, 12)[shop] + 30 * mood + rng.normal(0, 100, len(shop))
+    table, question = (
+        pd.DataFrame({"shop": shop, "fuel": fuel, "y": y}),
+        "Are the rows in time order",
+    )
+    if order.startswith("shuffled"):
+        table = table.assign(p=2022 + week // 52, q=week % 52 + 1).sample(frac=1, random_state=0)
+        question = "as 'p' and 'q' tell it"
+    report = audit(table, "y", groups="shop")
+    assert question in report.summary[0] and report.table.loc["fuel", "verdict"] != "supported"
+
+
+@pytest.mark.parametrize("seed", range(5, 8))
+def test_a_plain_cause_is_supported_under_strong_drift(seed):
+    table, rng = walks(730, seed), np.random.default_rng(seed + 1)
+    table["promo"] = rng.random(730) < 0.25
+    table["y"] = 8 * table["y"] + 40 * table["promo"] + rng.normal(0, 15, 730)
+    assert audit(table, "y", time="date").table.loc["promo", "verdict"] == "supported"
+
+
+def test_no_evidence_is_only_for_a_column_that_could_have_been_supported():
+    rng, month = np.random.default_rng(0), np.arange(1000) // 100
+    table = pd.DataFrame({"month": month, "rate": month * 7 % 10, "noise": rng.normal(size=1000)})
+    table = table.assign(
+        season=np.array(list("abcd"))[month // 3], rare=table.index % 400 == 1, same=1
+    )
+    report = audit(table.assign(y=10 * table["rate"] + rng.normal(size=1000)), "y", time="month")
+    verdicts = report.table["verdict"]
+    assert set(verdicts[["rate", "season", "rare", "same"]]) == {"untested"}
+    assert verdicts["noise"] == "no evidence"
+    assert "too slowly over time: 'rate' and 'season'" in report.summary[0]
 
 
 def test_repeated_rows_are_held_out_together():

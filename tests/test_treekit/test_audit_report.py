@@ -1,18 +1,23 @@
 """The audit's display, and the page that it saves."""
 
-import base64
 import datetime
 import re
-from xml.etree import ElementTree
 
 import numpy as np
 import pandas as pd
 import pytest
+from pypdf import PdfReader
 
-from treekit import audit
+from treekit import audit, read_table
+from treekit.auditing import forest
 from treekit.auditing.findings import with_error
 
 MARKUP = '<b onclick="x">$a$ & {{ b }}</b>'
+
+
+@pytest.fixture(autouse=True)
+def few_trees(monkeypatch):
+    monkeypatch.setattr(forest, "TREES", 8)
 
 
 @pytest.fixture(scope="module")
@@ -26,17 +31,73 @@ def report():
     return audit(table, "<u>結果")
 
 
-def figure_texts(html):
-    for data in re.findall('base64,(.*?)"', html):
-        svg = ElementTree.fromstring(base64.b64decode(data))
-        yield [text.text for text in svg.iterfind(".//{*}text")]
+def saved(report, folder):
+    report.save(folder / "page.html")
+    return (folder / "page.html").read_text(encoding="utf-8")
 
 
-def test_the_figures_have_the_names_as_text(report):
-    chart, *curves = figure_texts(report._repr_html_())
-    bars, curve = sorted(curves[:2], key=lambda texts: "年齢" in texts)
-    assert "年齢" in chart and "The 8 most important of 24 families" in chart
-    assert {"'<i>'", "'東京'"} <= set(bars) and "年齢" in curve
+def staff():
+    """Thirty teams of twenty people, with several ways to tell who is who."""
+    rng, row = np.random.default_rng(0), np.arange(600)
+    table = pd.DataFrame(
+        {"email": [f"secret{n}@example.org" for n in row], "badge": 7_770_000 + row}
+    )
+    table["team"], table["office"] = 888_000 + row % 30, [f"Secret {n % 12}" for n in row]
+    table["boss"] = [f"Secret {n % 30}" for n in row]
+    table["desk"] = [f"Secret {n % 12}-{n % 12}" for n in row]
+    table["hours"] = rng.normal(40, 5, 600).round(1)
+    level = 3 * rng.normal(size=30)[row % 30] + 3 * rng.normal(size=12)[row % 12]
+    return table.assign(y=level + table["hours"] + rng.normal(size=600))
+
+
+@pytest.mark.parametrize(
+    ("without", "options"),
+    [
+        (["office", "desk"], {"groups": "team"}),
+        (["office", "desk", "boss"], {"same_groups": True}),
+        (["office", "desk", "team"], {}),
+        (["team"], {"groups": "office"}),
+    ],
+)
+def test_the_page_names_nobody(tmp_path, without, options):
+    page = saved(audit(staff().drop(columns=without), "y", **options), tmp_path)
+    assert "rows where &#39;hours&#39; is" in page
+    assert not re.search("secret|7,?770,?|888,?0", page, re.IGNORECASE)
+
+
+def test_a_warning_quotes_cells_only_to_whoever_ran_the_audit(tmp_path):
+    table = (
+        staff()[["hours", "y"]]
+        .astype({"hours": object})
+        .assign(code=staff()["badge"].map("S.{}".format))
+    )
+    table.loc[3, "hours"] = "ask Secret"
+    table.to_csv(tmp_path / "staff.csv", index=False)
+    with pytest.warns(UserWarning):
+        report = audit(read_table(tmp_path / "staff.csv"), "y")
+    assert re.search("ask Secret.*7770000", " ".join(report.warnings))
+    page = saved(report, tmp_path)
+    assert "there was a warning" in page and not re.search("Secret|7770000", page)
+
+
+def test_the_middle_value_is_the_median(tmp_path):
+    table = staff()[["hours", "y"]].assign(visits=[0] * 400 + list(range(1, 201)))
+    assert ">0; 0; 200<" in saved(audit(table, "y", same_period=True), tmp_path)
+
+
+def test_the_first_screen_needs_no_statistics_and_fits_a_phone(tmp_path, page):
+    table = staff().assign(y=lambda t: np.where(t["y"] > 44, "left", "stayed"))
+    table.loc[::40, "hours"] = -99
+    report = audit(table, "y", holding=["office"])
+    assert "groups=" in report.summary[0] and "real=" in report.summary[0]
+    report.save(tmp_path / "page.html")
+    page.set_viewport_size({"width": 375, "height": 667})
+    page.goto((tmp_path / "page.html").as_uri())
+    text = page.inner_text("main")
+    assert "'y' is 'left' in" in text
+    assert not re.search(r"Brier|forest|held-out|accura|AUC|interval|regression|[=\[]", text)
+    first = page.locator(".finding p").nth(1).bounding_box()
+    assert first["y"] + first["height"] < 667
 
 
 @pytest.mark.parametrize(
@@ -74,15 +135,20 @@ def test_the_saved_page_stands_alone(report, tmp_path, page, width):
     page.goto(file.as_uri())
     assert len([url for url in requests if not url.startswith("data:")]) == 1
     assert page.inner_text("h1") == "Which columns predict <u>結果?"
-    assert MARKUP in page.inner_text("table")
-    assert page.locator("tbody tr").count() == 3 * len(report.table) + 1 == 73
     text = page.inner_text("main")
-    assert f"600 rows, 24 columns judged. Saved on {datetime.date.today()}." in text
-    assert text.index(report.summary[1]) < text.index("could undo") < text.index("Impurity")
-    assert "chapter" not in text
-    assert re.search(r"年齢\s+numbers\s+[\d.]+; [\d.]+; [\d.]+\n", page.text_content("main"))
-    assert page.evaluate("[...document.images].filter(i => i.naturalWidth).length") >= 2
+    assert f"600 rows. Saved on {datetime.date.today()}." in text
+    assert MARKUP in text and report.summary[1] in text and "noise 20" not in text
+    page.evaluate("document.querySelectorAll('details').forEach(fold => fold.open = true)")
+    assert "chapter" not in page.inner_text("main")
     assert page.evaluate("document.documentElement.scrollWidth") <= width
+
+
+def test_print_keeps_every_row(report, tmp_path, page):
+    report.save(tmp_path / "page.html")
+    page.goto((tmp_path / "page.html").as_uri())
+    page.pdf(path=tmp_path / "page.pdf")
+    text = " ".join(sheet.extract_text() for sheet in PdfReader(tmp_path / "page.pdf").pages)
+    assert all(len(re.findall(rf"noise\s+{n}\b", text)) >= 3 for n in range(21))
 
 
 def test_save_replaces_only_an_earlier_report(report, tmp_path):

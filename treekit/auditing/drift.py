@@ -1,7 +1,8 @@
 """Notice a target that drifts in time. A clock is known by its values, and never by its name."""
 
 from collections.abc import Iterator
-from dataclasses import replace
+from dataclasses import dataclass
+from itertools import product
 
 import numpy as np
 import pandas as pd
@@ -21,7 +22,17 @@ from treekit.auditing.likeness import (
 from treekit.auditing.prepare import Problem
 from treekit.auditing.text import as_dates
 
-STRETCHES, FEW_TIMES = 4, 10
+STRETCHES, FEW_TIMES, MOST_YEARS = 4, 10, 20
+IN_A_YEAR = 12, 52, 53, 365, 366  # months, weeks and days
+
+
+@dataclass(frozen=True)
+class Clock:
+    """An order that may be time's."""
+
+    columns: list[Feature]  # none for the order of the rows, and two for a year and a week
+    order: np.ndarray
+    is_regular: bool  # whether its values are a clock's
 
 
 def drift(problem: Problem, suspects: list[Feature], unit: Feature | None) -> Doubt | None:
@@ -30,53 +41,79 @@ def drift(problem: Problem, suspects: list[Feature], unit: Feature | None) -> Do
     X, target = ranks(problem.X), target_columns(problem)
     is_amount = np.array([not f.is_label and len(f.values) > 20 for f in problem.features])
     key = sorting_key(problem, suspects)
-    by_row = [] if unit else [(None, problem.rows, key is None)]
-    for clock, order, is_regular in [
-        *_clocks(problem, [s for s in suspects if s is not unit]),
-        *by_row,
-    ]:
+    # The groups' own levels would hide a drift that they share.
+    shared = target if groups is None else _less_means(target, groups)
+    clocks = _clocks(problem, [s for s in suspects if s is not unit])
+    if not unit:
+        clocks.append(Clock([], problem.rows, key is None))
+    if groups is not None:  # each group's rows may run through the same times
+        turns = pd.Series(problem.rows).groupby(groups, dropna=False).rank().to_numpy()
+        clocks.append(Clock([], turns, False))
+    for clock in clocks:
+        order, names = clock.order, [column.name for column in clock.columns]
         periods = np.floor(pd.Series(order).rank().to_numpy() / np.sqrt(len(order)))
         rows = in_company(periods, groups)
         if len(np.unique(periods[rows])) < 4:
             continue
-        if (alike := likeness(target[rows], periods[rows]).max()) < 0.02:
+        every = in_company(periods, None)
+        alike = max(
+            *likeness(target[rows], periods[rows]), *likeness(shared[every], periods[every])
+        )
+        if alike < 0.02:
             continue
-        is_other = np.array([f is not clock and not f.looks_like_id for f in problem.features])
+        is_other = np.array([f.name not in names and not f.looks_like_id for f in problem.features])
         has_company = (likeness(X[rows][:, is_other], periods[rows]) >= 0.4).any()
-        is_trend = is_regular and has_company and not is_sorted(problem.y[np.argsort(order)])
+        is_trend = clock.is_regular and has_company and not is_sorted(problem.y[np.argsort(order)])
         # A mere cause can make the target wander, so that counts only along a regular clock.
-        values = np.c_[X[:, is_other & is_amount], target * is_regular]
-        if clock is None and key is not None:  # what the sorting explains is no drift
-            values = (
-                target - pd.DataFrame(target).groupby(key, dropna=False).transform("mean").values
-            )
+        values = np.c_[X[:, is_other & is_amount], np.c_[target, shared] * clock.is_regular]
+        if order is problem.rows and key is not None:  # what the sorting explains is no drift
+            values = _less_means(target, key)
         if is_trend or _wanders(values, order, groups):
-            kind = "drift_by_row"
-            if clock:  # numbers that many rows share may as well be a patient's or a firm's
-                is_shared = groups is None and len(clock.values) <= len(order) / 2
-                kind = "drift_or_groups" if is_shared and clock.kind == "numbers" else "drift"
-                kind = "drift_by_text" if clock.is_label else kind
-            question = Finding(kind, target=problem.target, column=clock and clock.name)
-            return Doubt(question, alike * has_company, clock and replace(clock, codes=order))
+            kind, column = ("drift_by_pair" if names else "drift_by_row"), None
+            if len(names) == 1:  # numbers that many rows share may as well be a firm's
+                [only], [column] = clock.columns, names
+                is_shared = groups is None and len(only.values) <= len(order) / 2
+                kind = "drift_or_groups" if is_shared and only.kind == "numbers" else "drift"
+                kind = "drift_by_text" if only.is_label else kind
+            question = Finding(kind, target=problem.target, column=column, columns=names)
+            return Doubt(question, alike * has_company, column, kind == "drift_or_groups", order)
     return None
 
 
-def _clocks(
-    problem: Problem, suspects: list[Feature]
-) -> Iterator[tuple[Feature, np.ndarray, bool]]:
-    """Each order that may be time's, dates first, and whether its values are a clock's."""
-    found = [(_is_regular(suspect), suspect) for suspect in suspects]
-    found.sort(key=lambda c: (c[1].kind != "dates", not c[0], c[1].is_label, -len(c[1].values)))
-    for is_regular, suspect in found:
-        if not suspect.is_label:
-            yield suspect, suspect.codes, is_regular
-        elif (
-            len(suspect.values) >= FEW_TIMES
-            and suspect.values.astype(str).str.contains(r"\d\D|\D\d").all()
-        ):
-            dates = pd.Series(as_dates(suspect.values)).rank()
-            yield suspect, dates.reindex(suspect.codes).to_numpy(), True
-            yield suspect, suspect.codes, len(suspect.values) > len(problem.y) / 2
+def _less_means(values: np.ndarray, sets: np.ndarray) -> np.ndarray:
+    means = pd.DataFrame(values).groupby(sets, dropna=False).transform("mean")
+    return np.asarray(values - means.to_numpy())
+
+
+def _clocks(problem: Problem, suspects: list[Feature]) -> list[Clock]:
+    """Dates come first, then the regular clocks, and within each kind the finest."""
+    found = [Clock([each], each.codes, _is_regular(each)) for each in suspects if not each.is_label]
+    for year, part in product(filter(_holds_years, suspects), suspects):
+        if len(part.values) in IN_A_YEAR and _starts_again(part, year):
+            found.append(Clock([year, part], year.codes * (max(IN_A_YEAR) + 1) + part.codes, True))
+    found.sort(
+        key=lambda c: (c.columns[0].kind != "dates", not c.is_regular, -len(np.unique(c.order)))
+    )
+    for text in suspects:
+        is_many = text.is_label and len(text.values) >= FEW_TIMES
+        if is_many and text.values.astype(str).str.contains(r"\d\D|\D\d").all():
+            dates = pd.Series(as_dates(text.values)).rank()
+            found.append(Clock([text], dates.reindex(text.codes).to_numpy(), True))
+            found.append(Clock([text], text.codes, len(text.values) > len(problem.y) / 2))
+    return found
+
+
+def _holds_years(column: Feature) -> bool:
+    """Years of birth lie in the same range, but there are more of them."""
+    is_few = column.kind == "numbers" and 1 < len(column.values) <= MOST_YEARS
+    return is_few and bool(column.values.isin(range(1900, 2100)).all())
+
+
+def _starts_again(part: Feature, year: Feature) -> bool:
+    """Whether `part` counts within a year: its small whole numbers come in more than one."""
+    is_count = part.kind == "numbers" and part.values.isin(range(max(IN_A_YEAR) + 1)).all()
+    years = pd.Series(year.codes).groupby(part.codes).nunique()
+    return bool(is_count and (years > 1).mean() > 0.25)
 
 
 def _is_regular(column: Feature) -> bool:
@@ -109,9 +146,7 @@ def _wanders(values: np.ndarray, order: np.ndarray, groups: np.ndarray | None) -
 
 def restarts(problem: Problem, suspects: list[Feature]) -> Iterator[Finding]:
     """A month or a week that starts again each year does not put the rows in order."""
-    for year in suspects if problem.times is not None and problem.times.max() < 366 else []:
-        if year.kind == "numbers" and year.values.isin(range(1900, 2100)).all():
-            years = pd.Series(year.codes).groupby(np.asarray(problem.times))
-            # Years of birth differ between the rows of one time too, but there are more of them.
-            if (years.nunique() > 1).mean() > 0.25 and len(year.values) <= 20:
-                yield Finding("restarts", time=problem.columns.time, column=year.name)
+    time = problem.columns.time
+    for year in [] if time is None else filter(_holds_years, suspects):
+        if _starts_again(problem.read[time], year):
+            yield Finding("restarts", time=time, column=year.name)

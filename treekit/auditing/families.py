@@ -12,7 +12,8 @@ from helpers.conditional import grouping_tree
 from treekit.auditing.prepare import Problem
 
 CLOSE, SAME = 0.8, 0.9999
-MOST_ROWS, MOST_PARTNERS, MOST_LABELS = 2000, 12, 50
+MEETINGS = 10  # rows in which unrelated flags would be expected to be on together
+MOST_ROWS, MOST_PARTNERS, MOST_LABELS, LEAF_ROWS = 2000, 12, 50, 10
 
 
 @dataclass(frozen=True)
@@ -30,7 +31,24 @@ def relations(
         if (leaves := _alike_rows(problem, column, row)) is not None:
             alike[column] = leaves
         advance(1 / (len(strength) + 1))
+    for flags in _one_hot_sets(problem):
+        strength[np.ix_(flags, flags)] = 1
     return Relations(families(strength), alike)
+
+
+def _one_hot_sets(problem: Problem) -> list[list[int]]:
+    """Columns of 0 and 1 that never have a 1 in the same row, which chance would not allow."""
+    sets: list[list[int]] = []
+    for column, feature in enumerate(problem.features):
+        if feature.values.tolist() == [0, 1]:
+            is_on = feature.codes == 1
+            fits = (each for each in sets[::-1] if not (problem.X[np.ix_(is_on, each)] == 1).any())
+            if (found := next(fits, None)) is None:
+                sets.append(found := [])
+            found.append(column)
+    counts = [np.nansum(problem.X[:, flags], axis=0) for flags in sets]
+    meetings = [(n.sum() ** 2 - n @ n) / 2 / len(problem.X) for n in counts]
+    return [flags for flags, expected in zip(sets, meetings, strict=True) if expected > MEETINGS]
 
 
 def families(strength: np.ndarray) -> list[list[int]]:
@@ -81,11 +99,11 @@ def _alike_rows(problem: Problem, column: int, strength: np.ndarray) -> np.ndarr
         firsts = np.unique(problem.groups, return_index=True)[1]
         rows = firsts if (codes[firsts][problem.groups] == codes).all() else rows
     # Among unrelated columns, the best of m cuts removes about 2 ln(m) rows' worth of impurity.
-    cut = grouping_tree(others[rows], codes[rows], is_label, max_depth=1).tree_
+    cut = grouping_tree(others[rows], codes[rows], is_label, LEAF_ROWS, max_depth=1).tree_
     before, *after = cut.impurity * cut.n_node_samples
     if (
         not after
         or len(rows) * (1 - sum(after) / before) < 2 * np.log(len(rows) * len(strength)) + 4
     ):
         return None
-    return np.asarray(grouping_tree(others[rows], codes[rows], is_label).apply(others))
+    return np.asarray(grouping_tree(others[rows], codes[rows], is_label, LEAF_ROWS).apply(others))

@@ -5,13 +5,17 @@ order. A missing value stays missing.
 """
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from treekit.auditing.findings import Finding
+from treekit._names import find_name
+from treekit.auditing.findings import Finding, shown
 from treekit.auditing.text import from_text
+
+FEW_VALUES = 12  # a column with no more numbers than this is read at each of them
 
 
 @dataclass(frozen=True)
@@ -33,6 +37,47 @@ class Feature:
         return (
             "labels" if self.is_label else "dates" if self.values.dtype.kind == "M" else "numbers"
         )
+
+    @property
+    def is_name(self) -> bool:
+        """Whether it is text that says little but which row this is."""
+        return self.is_label and self.looks_like_id
+
+    @property
+    def may_be_code(self) -> bool:
+        return self.is_label or (
+            self.kind == "numbers" and not np.any(np.modf(self.numbers)[0] ** 2 > 0)
+        )
+
+    @cached_property
+    def numbers(self) -> np.ndarray:
+        """Each row's number, its date in seconds, or its label's position."""
+        if self.values.dtype.kind not in "iufM":
+            return self.codes.astype(float)
+        return pd.Series(_as_numbers(self.values)).reindex(self.codes).to_numpy()
+
+    def number_of(self, value: Any) -> float:
+        """A value that the caller typed, as `numbers` would hold it."""
+        if pd.isna(value):
+            return np.nan
+        if self.is_label:
+            labels = self.values.tolist()
+            return labels.index(find_name(value, labels, "value"))
+        convert: Any = pd.to_datetime if self.kind == "dates" else pd.to_numeric
+        x, there = _as_numbers(convert(pd.Index([value]), "coerce"))[0], _as_numbers(self.values)
+        there = there[np.isfinite(there)]
+        if not (there[0] <= x <= there[-1] and np.abs(there - x).min() <= np.ptp(there) / 10):
+            raise ValueError(
+                f"{self.name!r} holds {self.kind} from {shown(self.values[0])} to "
+                f"{shown(self.values[-1])}, and none is near {value!r}."
+            )
+        return float(x)
+
+
+def _as_numbers(values: pd.Index) -> np.ndarray:
+    if isinstance(values, pd.DatetimeIndex):
+        values = (values - pd.Timestamp(0, tz=values.tz)).total_seconds()
+    return np.asarray(values, dtype=float)
 
 
 def plain(column: pd.Series) -> pd.Series:

@@ -1,6 +1,5 @@
 """A finding is a record: its kind, and its facts. `sentences.toml` words every kind."""
 
-import json
 import tomllib
 from dataclasses import dataclass
 from importlib.resources import files
@@ -9,6 +8,7 @@ from typing import Any
 
 from treekit._names import listed
 from treekit.figures.digits import decimals_for
+from treekit.tables import Option, Spelling
 
 SENTENCES = tomllib.loads(files(__package__).joinpath("sentences.toml").read_text("utf-8"))
 
@@ -20,63 +20,50 @@ class Finding:
         self.kind, self.facts = kind, facts
 
     def __str__(self) -> str:
-        return _Wording().format(SENTENCES[self.kind].replace("\n", " "), **self.facts).strip()
+        return Voice().whole(self)
 
 
 @dataclass(frozen=True)
-class Change:
-    """A size, its interval and the size alone. A format picks one, and rounds it to suit."""
+class Voice(Formatter):
+    """`spell` writes an option as it is typed. What `is_handed_on` quotes none of the cells."""
 
-    size: float
-    low: float
-    high: float
-    alone: float
-    is_chance: bool
+    spell: Spelling = str
+    is_handed_on: bool = False
 
-    @property
-    def is_exact(self) -> bool:
-        """Whether the interval's ends would be written alike."""
-        return f"{self:low}" == f"{self:high}"
+    def plain(self, finding: Finding, part: str = "") -> str:
+        words: str = SENTENCES[finding.kind + part].replace("\n", " ")
+        return self.format(words, yes=True, choose=None, **finding.facts).strip()
 
-    def __format__(self, part: str) -> str:
-        scale = 100 if self.is_chance else 1
-        step = max((self.high - self.low) / 6, abs(self.size) / 300, abs(self.alone) / 300)
-        place = decimals_for(scale * step, 1, -99) if step else 0
-        if part == "interval":  # it lies on the same side of zero as the size
-            edges = sorted([abs(self.low), abs(self.high)])
-            return " to ".join(to_place(scale * edge, place) for edge in edges)
-        value = scale * getattr(self, part)
-        if part == "alone":  # a reader may check it, and the interval is not its own
-            place += decimals_for(value, 2, place) > place
-        if not round(value, place):
-            return "0" if part in ("low", "high") else "about the same"
-        amount = to_place(abs(value), place)
-        unit = "" if not self.is_chance else " point" if amount == "1" else " points"
-        return f"{amount}{unit} {'lower' if value < 0 else 'higher'}"
+    def reply(self, finding: Finding) -> str:
+        """What the finding tells whoever runs the audit again, if anything."""
+        return self.plain(finding, "_reply") if f"{finding.kind}_reply" in SENTENCES else ""
 
+    def whole(self, finding: Finding) -> str:
+        return f"{self.plain(finding)} {self.reply(finding)}".strip()
 
-class _Wording(Formatter):
     def format_field(self, value: Any, format_spec: str) -> str:
+        if format_spec.endswith("="):
+            return self.spell(Option(format_spec[:-1], value))
         match format_spec:
             case "name":
                 return listed([value])
             case "names":
                 return listed(value, limit=30)
             case "few":
-                return listed(value, limit=3)
-            case "typed":
-                return json.dumps(value, ensure_ascii=False, default=str)
-            case "sentences":
-                return " ".join(map(str, value))
+                return listed(value, limit=6)
+            case "examples":
+                return "" if self.is_handed_on else f" ({listed(value, limit=4)})"
+            case "advice":
+                return SENTENCES["withheld"] if self.is_handed_on else value.spelled(self.spell)
             case "rounded":
                 return to_place(value, decimals_for(value, 3, -99) if value else 0)
-        return format(value, format_spec)
+        return self.plain(value) if isinstance(value, Finding) else format(value, format_spec)
 
 
 def shown(value: Any) -> str:
     """One of a column's values, for a sentence."""
     if isinstance(value, float):
-        return f"{value:z{',' if abs(value) >= 1e4 else ''}.10g}".replace("nan", "empty")
+        return f"{value:z{',' if abs(value) >= 1e4 else ''}.12g}"
     return listed([value]) if isinstance(value, str) else str(value).removesuffix(" 00:00:00")
 
 

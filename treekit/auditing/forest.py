@@ -1,11 +1,12 @@
 """The audit's own random forest, and what the audit asks of any fitted model."""
 
 from collections.abc import Iterator
-from typing import Protocol
+from typing import Any, Protocol
 
 import numpy as np
 from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
 
+from helpers.covariance import held_out_covariance
 from helpers.held_out import held_out_importance
 from helpers.splits import importance
 from treekit.auditing.findings import Finding
@@ -83,7 +84,11 @@ class _FittedForest:
     def tree_scores(self, held: np.ndarray) -> dict[str, np.ndarray]:
         X = self.problem.X
         known = held[np.isin(self.y[held], self.seen)] if self.problem.classes else held
-        scores = held_out_importance(self.forest, X[known], self.y[known]) if len(known) else 0
+        # Held-out impurity measures from the training means, which a period or a group can leave.
+        has_levels = self.problem.named_groups is not None and not self.problem.classes
+        may_move = has_levels or self.problem.times is not None
+        method: Any = held_out_covariance if may_move and X.shape[1] > 1 else held_out_importance
+        scores = method(self.forest, X[known], self.y[known]) if len(known) else 0
         return {
             "impurity": importance(self.forest).to_numpy(),
             "held_out": np.zeros(X.shape[1]) + np.asarray(scores) * self.problem.unit**2,

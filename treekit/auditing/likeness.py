@@ -1,6 +1,7 @@
 """What the checks for groups and for drift share: how alike the rows of a set are."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -18,7 +19,9 @@ MOST_CLASSES = 10
 class Doubt:
     question: Finding
     likeness: float  # the share of the target's variance that other columns can pick up this way
-    marker: Feature | None = None  # the column that names the groups, or tells the time
+    column: Any  # the one that is asked about, if there is just one
+    may_be_groups: bool
+    times: np.ndarray | None = None  # each row's place in time, if the question is about time
 
 
 def sorting_key(problem: Problem, suspects: list[Feature]) -> np.ndarray | None:

@@ -4,9 +4,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
-from sklearn.metrics import mean_squared_error
 
-from helpers.conditional import shuffle_within
+from helpers.permutation import shuffle_within
 from treekit.auditing.families import Relations
 from treekit.auditing.folds import Partition
 from treekit.auditing.forest import Change, Fitted
@@ -91,7 +90,10 @@ def score_fold(
 
     def error(predicted: np.ndarray) -> float:
         """The Brier score for classes, and the root mean squared error for numbers."""
-        squared = mean_squared_error(truth, evened(predicted), sample_weight=weights)
+        misses = truth - evened(predicted)
+        if problem.times is not None:  # a period's level says nothing about the columns
+            misses = misses - np.average(misses, axis=0, weights=weights)
+        squared = np.average(misses**2, axis=0, weights=weights).mean()
         # scikit-learn's Brier score is the mean over two classes, and the sum over more.
         scale = weights.sum() * (len(problem.classes) if len(problem.classes) > 2 else 1)
         return float(squared * scale if problem.classes else np.sqrt(squared))
@@ -110,10 +112,11 @@ def score_fold(
     conditional[list(related.alike)] = given
 
     guess = evened(model.average[np.newaxis])
-    if problem.times is not None:  # a period's level says nothing about the columns
-        guess = np.average(evened(intact), axis=0, weights=weights)
-    centre = 1 / len(problem.classes) if problem.classes else guess
-    lead = ((evened(intact) - guess) * (truth - centre)).sum(axis=1) @ weights
+    said, shown = evened(intact) - guess, truth - (1 / len(guess.T) if problem.classes else guess)
+    if problem.times is not None:  # from one row to the next, drift cancels
+        said, shown = (each - np.roll(each, 1, axis=0) for each in (said, shown))
+        weights = np.r_[0, np.sqrt(weights[1:] * weights[:-1])] * (copies != held[0])
+    lead = (said * shown).sum(axis=1) @ weights
     scores = model.tree_scores(held) | {"permutation": plain, "conditional": conditional}
     once = intact[: len(held)]
     return Fold(training, held, once, evened(once), round(float(lead), 12), scores, together)

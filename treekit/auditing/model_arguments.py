@@ -13,6 +13,7 @@ from helpers._internal import steps_of
 from treekit._names import listed
 from treekit.auditing.findings import Finding
 from treekit.auditing.prepare import Columns
+from treekit.tables import Option, Refusal
 
 # As XGBoost, LightGBM and CatBoost name them. Stopping early needs rows that only `fit` is given.
 STOPPING = "early_stopping_rounds", "early_stopping_round", "use_best_model"
@@ -39,7 +40,9 @@ def predicts_numbers(model: Any, numeric: bool | None) -> bool:
         )
     if numeric is not None and numeric != is_regressor(model):
         role = "classifier" if numeric else "regressor"
-        raise ValueError(f"numeric={numeric} does not suit this {kind}, a {role}. Leave it out.")
+        raise Refusal(
+            f"This {kind} is a {role}.", "{} does not suit it.", Option("numeric", numeric)
+        )
     return bool(is_regressor(model))
 
 

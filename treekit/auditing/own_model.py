@@ -15,9 +15,9 @@ from helpers._internal import steps_of, transformed
 from helpers.held_out import held_out_importance
 from helpers.splits import importance
 from treekit._names import listed
-from treekit.auditing.features import encode, plain
 from treekit.auditing.findings import Finding
 from treekit.auditing.forest import Change, Fitted
+from treekit.auditing.forms import forms_for
 from treekit.auditing.model_arguments import differences, refittable
 from treekit.auditing.prepare import Problem
 
@@ -31,12 +31,14 @@ class OwnModel:
     def __init__(self, model: Any, table: pd.DataFrame, problem: Problem) -> None:
         self.problem, self.name = problem, type(steps_of(model)[-1]).__name__
         self.notes = [*differences(model, problem.columns.features)]
+        is_changed = any(note.kind == "other_columns" for note in self.notes)
         self.model = refittable(model, self.notes)
         self.description = Finding("copy", model=self.name)
         self.left_out: dict[str, str] = {}  # each measure that it cannot give, and why
         names = problem.columns.features
         self.places = np.array([names.index(feature.name) for feature in problem.features])
-        self.forms = _forms(table[names].iloc[problem.rows].reset_index(drop=True))
+        rows = table[names].iloc[problem.rows].reset_index(drop=True)
+        self.forms = forms_for(model, rows, is_changed)
         self.table: Any = None  # the first of those forms that the model takes
         self.has_names = bool(problem.classes)  # whether it takes the classes' own labels
         self.has_chances = hasattr(model, "predict_proba")
@@ -67,25 +69,6 @@ class OwnModel:
             f"This {self.name} could not be fitted to {listed(self.problem.columns.features)}. "
             f"Choose its columns with features, or mend the model. It said: {reasons}"
         ) from errors[0]
-
-
-def _forms(table: pd.DataFrame) -> Iterator[tuple[Any, list[Any]]]:
-    """The table as it is, and then in forms that more models take, each with what was numbered."""
-    yield table, []
-    numbers: dict[int, np.ndarray] = {}
-    coded = []
-    for name, column in table.items():
-        if (values := plain(column)).dtype.kind not in "biuf":
-            feature = encode(name, column, np.arange(len(column)), [])
-            if feature.values.dtype.kind in "iuf" and not feature.is_label:
-                values = pd.Series(feature.values).reindex(feature.codes)
-            else:
-                values = pd.Series(feature.codes)
-                coded.append(name)
-        numbers[len(numbers)] = values.to_numpy(dtype=float, na_value=np.nan)
-    numbered = pd.DataFrame(numbers).set_axis(table.columns, axis="columns")
-    yield numbered, coded
-    yield numbered.to_numpy(), coded  # boosting libraries refuse some names
 
 
 class _FittedCopy:
@@ -162,11 +145,8 @@ class _FittedCopy:
                 elif measure not in left_out:
                     found = held_out_importance(model, self._rows(held), self.y[held])
                     scores[measure] = found.to_numpy()
-            except (TypeError, ValueError) as error:
-                reason = str(error).split(". ")[0].rstrip(".")
-                if reason.startswith("Expected"):
-                    reason = f"This {self.owner.name} has no trees that can be read"
-                left_out[measure] = f"{reason}."
+            except (TypeError, ValueError):
+                left_out[measure] = f"This {self.owner.name} has no trees that can be scored so."
         if not scores or len(steps_of(model)) == 1:
             return {measure: values[self.owner.places] for measure, values in scores.items()}
         origins = self._origins(model)

@@ -41,6 +41,15 @@ def auc(problem: Problem, folds: Sequence[Fold]) -> float:
     return float(np.mean(areas or 0.5))
 
 
+def in_plain_words(problem: Problem, folds: Sequence[Fold]) -> Finding:
+    """How well all the columns predict together, for a reader who knows no statistics."""
+    if problem.classes and (right := round(100 * auc(problem, folds))) > 50:
+        return Finding("skill_in_classes", target=problem.target, right=right)
+    error, guess = errors(problem, folds)
+    kind = "skill_in_amounts" if not problem.classes and error < 0.98 * guess else "little_skill"
+    return Finding(kind, target=problem.target, error=error, guess=guess)
+
+
 def performance(problem: Problem, folds: Sequence[Fold], noun: str) -> Finding:
     facts = {"rows": "held-out" if problem.times is None else "later", "noun": noun}
     if not problem.classes:

@@ -7,13 +7,12 @@ import numpy as np
 from treekit.auditing.findings import Finding
 from treekit.auditing.folds import FOLDS
 from treekit.auditing.measure import Fold
-from treekit.auditing.performance import errors, pooled
+from treekit.auditing.performance import errors
 from treekit.auditing.prepare import Problem
 from treekit.auditing.target import FEW_IN_CLASS
 from treekit.auditing.verdicts import beats_guess
 
 RARE = 0.2  # of the average class's rows
-SKEWED = 0.25  # of a class's share of the rows
 FEW_ROWS, MANY_COLUMNS, LUCK = 100, 50, 0.02  # the last is the share of useless columns supported
 
 
@@ -52,12 +51,6 @@ def blind_spots(
     is_used = np.any([fold.scores["permutation"] for fold in folds], axis=0)
     if idle := problem.names(np.flatnonzero(~is_used)):
         yield Finding("ignored", columns=idle)
-    if problem.classes and problem.times is None:
-        said, shares = pooled(folds, "predicted").mean(axis=0), problem.outcomes.mean(axis=0)
-        kind = int(np.abs(said / shares - 1).argmax())
-        if abs(said[kind] / shares[kind] - 1) > SKEWED:
-            what = Finding("chance", target=problem.target, label=problem.classes[kind])
-            yield Finding("skewed", what=what, said=said[kind], share=shares[kind])
     for reason in dict.fromkeys(left_out.values()):
         measures = [name for name, why in left_out.items() if why == reason]
         yield Finding("measures_left_out", measures=measures, reason=reason)

@@ -1,8 +1,9 @@
 """Choose the rows and columns to audit, and put them in the form that a forest takes."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
+from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -12,8 +13,9 @@ from helpers._internal import name_list
 from treekit._names import find_name, listed
 from treekit.auditing.features import Feature, encode
 from treekit.auditing.findings import Finding
-from treekit.auditing.target import read_target, sample, scores_of
+from treekit.auditing.target import common_classes, read_target, sample, scores_of
 from treekit.auditing.text import as_text, counts_time
+from treekit.tables import Advice, Option, Refusal
 
 
 @dataclass(frozen=True)
@@ -25,6 +27,14 @@ class Columns:
     groups: Any
     time: Any
     known: list[Any]
+    holding: list[Any] | None
+    real: list[Any]
+
+    def without(self, names: Iterable[Any], header: list[Any]) -> "Columns":
+        unwanted = columns_named(names, header, "without")
+        if not (kept := [name for name in self.features if name not in unwanted]):
+            raise ValueError(f"No features are left. Give a column besides {self.target!r}.")
+        return replace(self, features=kept)
 
 
 @dataclass(frozen=True)
@@ -33,6 +43,7 @@ class Problem:
 
     columns: Columns
     rows: np.ndarray  # positions in the caller's table
+    counted: pd.Series  # the target by position, in every row that has one, sampled or not
     classes: list[Any]  # empty for a numeric target
     scores: np.ndarray | None  # a number for each class, if the classes have an order
     features: list[Feature]
@@ -74,6 +85,8 @@ def find_columns(
     groups: Any = None,
     time: Any = None,
     known: Iterable[Any] = (),
+    holding: Iterable[Any] | None = None,
+    real: Iterable[float] = (),
 ) -> Columns:
     columns = name_list(table.columns, None, "The table's header")
     for argument, value in ("target", target), ("groups", groups), ("time", time):
@@ -84,17 +97,25 @@ def find_columns(
             )
     target = find_name(target, columns, "column")
     groups, time = (None if n is None else find_name(n, columns, "column") for n in (groups, time))
-    if features is None:
-        names = [name for name in columns if name not in (target, groups, time)]
-    else:
-        asked = name_list([features] if isinstance(features, str) else features, None, "features")
-        names = name_list([find_name(name, columns, "column") for name in asked], None, "features")
-    if target in [*names, groups, time]:
-        raise ValueError(f"{target!r} is the target. Leave it out of features, groups and time.")
-    if not names:
-        raise ValueError(f"There are no features. Give at least one column besides {target!r}.")
-    vouched = name_list([known] if isinstance(known, str) else known, None, "known")
-    return Columns(target, names, groups, time, [find_name(n, columns, "column") for n in vouched])
+    names = [name for name in columns if name not in (target, groups, time)]
+    if features is not None:
+        names = columns_named(features, columns, "features")
+    held = None if holding is None else columns_named(holding, columns, "holding")
+    if target in [*names, groups, time, *(held or [])]:
+        raise ValueError(
+            f"{target!r} is the target. Leave it out of features, groups, time and holding."
+        )
+    numbers = list(real) if isinstance(real, Iterable) else [real]
+    if not all(isinstance(number, Real) for number in numbers):
+        raise TypeError(f"real must be a list of numbers, such as [-200]; got {real!r}.")
+    vouched = columns_named(known, columns, "known")
+    return Columns(target, names, groups, time, vouched, held, numbers)
+
+
+def columns_named(names: Iterable[Any], header: list[Any], argument: str) -> list[Any]:
+    """One name or several, as the table spells them."""
+    asked = name_list([names] if isinstance(names, str) else names, None, argument)
+    return name_list([find_name(name, header, "column") for name in asked], None, argument)
 
 
 def prepare(
@@ -105,15 +126,18 @@ def prepare(
     rng: np.random.Generator,
 ) -> Problem:
     target, names = columns.target, columns.features
-    notes = [Finding("when_read", doubt=doubt) for doubt in table.attrs.get("warnings", [])]
-    values, times = table[target].reset_index(drop=True), None
+    doubts = [d if isinstance(d, Advice) else Advice(d) for d in table.attrs.get("warnings", [])]
+    notes = [Finding("when_read", doubt=doubt) for doubt in doubts]
+    counted, numeric = read_target(table[target].reset_index(drop=True), numeric, notes)
+    values, times = counted, None
+    if not numeric:
+        values = common_classes(counted, getattr(table[target].dtype, "ordered", False), notes)
     if columns.time is not None:
         times = _time_codes(columns.time, table[columns.time], notes)
         # Equal times are ordered by the rows' content, so the table's order counts for nothing.
         content = pd.util.hash_pandas_object(table[[target, *names]].astype(str), index=False)
         order = np.lexsort([content.to_numpy(), times])
-        values = values.iloc[order[~np.isnan(times[order])]]
-    values, numeric = read_target(values, numeric, notes)
+        values = values.loc[order[~np.isnan(times[order]) & np.isin(order, values.index)]]
     if (usable := len(values)) > max_rows:
         values = sample(values, numeric, max_rows, rng)
         notes.append(Finding("rows_sampled", count=len(values), usable=usable))
@@ -122,8 +146,8 @@ def prepare(
         y, labels = pd.factorize(values, sort=True)
         classes = labels.tolist()
     scores = scores_of(table[target], classes, notes)
-    if np.ptp(y) == 0:
-        raise ValueError(f"{target!r} does not vary in the sampled rows. Raise max_rows.")
+    if len(np.unique(y)) < 2:
+        raise ValueError(f"{target!r} does not vary in the rows that were sampled, or have a time.")
 
     read = {n: encode(n, table[n], rows, notes if n in names else []) for n in table.columns}
     useful = [read[name] for name in names if read[name].varies]
@@ -143,6 +167,7 @@ def prepare(
     return Problem(
         columns,
         rows,
+        counted,
         classes,
         scores if classes else None,
         useful,
@@ -185,10 +210,12 @@ def _time_codes(name: Any, column: pd.Series, notes: list[Finding]) -> np.ndarra
         column = column.astype(object)
     when = encode(name, column, np.arange(len(column)), [])
     if when.is_label and not is_ordered and len(when.values) and not counts_time(when.values):
-        raise ValueError(
+        raise Refusal(
             f"The time column {name!r} holds text such as {listed(when.values[:2])}, whose "
-            "order in time is not known. Give it dates or numbers. For dates such as "
-            "01/02/2024, read the file with day_first=True or day_first=False."
+            "order in time is not known. Give it dates or numbers.",
+            "For dates such as 01/02/2024, read the file with {} or {}.",
+            Option("day_first", True),
+            Option("day_first", False),
         )
     if gaps := int(np.isnan(when.codes).sum()):
         notes.append(Finding("rows_timeless", column=name, count=gaps))

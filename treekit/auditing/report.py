@@ -3,42 +3,30 @@
 import datetime
 import tempfile
 import textwrap
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Iterable
 from importlib.resources import files
 from os import PathLike
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
 import sklearn
 
 from treekit._files import write_whole
-from treekit.auditing.effects import Effect, size_between
-from treekit.auditing.findings import Finding, shown, with_error
-from treekit.auditing.sizes import Regression
-from treekit.auditing.verdicts import MEASURES, NO_EVIDENCE
-from treekit.figures.audit_charts import plot_changes, plot_families
+from treekit._names import find_name
+from treekit.auditing import verdicts
+from treekit.auditing.findings import Finding, Voice, shown, with_error
+from treekit.auditing.prepare import columns_named
+from treekit.auditing.sizes import size_between
+from treekit.auditing.story import Story
+from treekit.auditing.trial import Trial
 from treekit.figures.digits import side_by_side
 from treekit.figures.style import printable
+from treekit.tables import Option, Refusal, Spelling
 
 SIGNATURE = '<meta name="generator" content="treekit.audit">'  # marks a file as a saved report
 SIGNATURES = SIGNATURE, SIGNATURE.replace("treekit", "helpers")  # the audit has had both names
-
-
-@dataclass(frozen=True)
-class Story:
-    """What a report says, in the order of the page."""
-
-    questions: list[Finding]  # their answers can overturn every finding
-    answer: Finding
-    effects: list[Effect]
-    scope: list[Finding]
-    performance: Finding
-    cautions: list[Finding]
-    limits: list[Finding]
-    method: dict[str, Any]
-    reading: dict[str, Any]
 
 
 class Report:
@@ -48,87 +36,114 @@ class Report:
     columns, the most important first, and `table` has a row for each column.
     """
 
-    def __init__(
-        self, scores: pd.DataFrame, families: pd.DataFrame, regression: Regression, story: Story
-    ) -> None:
-        self._regression, self._story, problem = regression, story, regression.problem
-        # A column that no split can use has no position, and gets zeros.
-        judged = problem.names(scores.index)
-        idle = [name for name in problem.columns.features if name not in judged]
-        self.table = _named(scores, judged + idle)
-        members = [*map(problem.names, families["members"]), *([name] for name in idle)]
-        self.families = _named(families, [family[0] for family in members])
-        self.families["members"] = pd.Series(members).to_numpy()
+    def __init__(self, trial: Trial, story: Story, reading: dict[str, Any]) -> None:
+        self._trial, self._story, self._reading = trial, story, reading
+        self.table, self.families = trial.table.copy(), trial.families.copy()
+        self.summary, cautions = paragraphs(self, str)
+        self.warnings = [*map(str, story.questions), *cautions]
 
-        opening = [Finding("ask_first", questions=story.questions)] if story.questions else []
-        findings = [effect.finding for effect in story.effects]
-        self.summary = [*map(str, [*opening, story.answer, *findings, *story.scope])]
-        self.warnings = [*map(str, [*story.questions, *story.cautions])]
-
-    def size(self, column: Any, start: Any, end: Any, *, of: Any = None) -> pd.Series:
+    def size(
+        self,
+        column: Any,
+        start: Any,
+        end: Any,
+        *,
+        holding: Iterable[Any] | None = None,
+        of: Any = None,
+    ) -> pd.Series:
         """The change in the target when `column` is `end` rather than `start`.
 
-        `size` holds the other leading families equal, `low` and `high` are its 95% interval, and
-        `alone` holds nothing equal. For classes it is a change in the chance, from 0 to 1, of the
-        class that names the result. Among three or more, `of` chooses that class.
+        holding: the columns to hold equal, by default the audit's. Its `time` is held equal too.
+        of: among three or more classes, the one to follow. By default, the one that moves most.
+
+        The result has the `size`, the `low` and `high` ends of its 95% interval, and the size
+        `alone`, with nothing held equal. For classes it is a change in the chance, from 0 to 1, of
+        the class that names the result. A size that the rows cannot give is a ValueError.
         """
-        return size_between(self._regression, column, start, end, of)
+        problem = self._trial.problem
+        header, held = list(problem.read), problem.columns.holding
+        name = find_name(column, header, "column")
+        if holding is not None and name in (held := columns_named(holding, header, "holding")):
+            raise ValueError(f"{name!r} cannot both change and be held equal. Take it off holding.")
+        if problem.target in [name, *(held or [])]:
+            raise ValueError(f"{problem.target!r} is the target. Choose among the other columns.")
+        if held is None:
+            leaders = [each.column for each in self._story.leaders]
+            others = [n for n in leaders if n != name] or [n for n in self.table.index if n != name]
+            raise Refusal(
+                f"A size of {name!r} depends on what is held equal, which only you can choose.",
+                "Name the columns that are settled before it, and none that follow from it. You "
+                "could start from {}. To hold none equal, pass {}.",
+                Option("holding", [n for n in others if not problem.read[n].is_name][:5]),
+                Option("holding", []),
+            )
+        return size_between(problem, name, start, end, held, of)
 
     def save(self, path: str | Path) -> None:
         """Write the report as one HTML file. Only an earlier report is ever replaced."""
         save_page(self, path, str)
 
     def __repr__(self) -> str:
-        story, measures = self._story, [name for name in MEASURES if name in self.table]
+        story, measures = self._story, [name for name in verdicts.MEASURES if name in self.table]
         scores = self.table[[*measures, "adds", "verdict"]]
         scores = scores.assign(**{measure: side_by_side(scores[measure]) for measure in measures})
         undoing = [f"- {caution}" for caution in [*story.cautions, *story.limits]]
         above = [*self.summary, str(story.performance), "", "What could undo this:", *undoing, ""]
-        paragraphs = [textwrap.fill(text, 76, break_on_hyphens=False) for text in above]
-        return "\n".join([*paragraphs, scores.to_string(max_rows=60)])
+        lines = [textwrap.fill(text, 76, break_on_hyphens=False) for text in above]
+        return "\n".join([*lines, scores.to_string(max_rows=60)])
 
     def _repr_html_(self) -> str:
-        return self._html(str, is_page=False)
+        return self._html(Voice())
 
-    def _html(self, voice: Callable[[str], str], is_page: bool) -> str:
+    def _html(self, voice: Voice) -> str:
         from jinja2 import Environment, StrictUndefined
 
         engine = Environment(
             autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
         )
-        engine.filters |= {"printable": printable, "shown": shown}
-        engine.filters["said"] = lambda finding: printable(voice(str(finding)))
+        engine.filters |= {"printable": printable, "middle": _lowest_median_highest}
+        engine.filters["plain"] = lambda finding: printable(voice.plain(finding))
+        engine.filters["reply"] = lambda finding: printable(voice.reply(finding))
         source = files(__package__).joinpath("report.html").read_text(encoding="utf-8")
-        story, problem = self._story, self._regression.problem
         return engine.from_string(source).render(
-            is_page=is_page,
+            is_page=voice.is_handed_on,
             signature=SIGNATURE,
-            report=self,
-            story=story,
-            problem=problem,
+            trial=self._trial,
+            story=self._story,
+            reading=self._reading,
+            lines=verdicts.lines(self._trial.folds),
+            measures=[name for name in verdicts.MEASURES if name in self._trial.table],
             Finding=Finding,
-            measures=[name for name in MEASURES if name in self.table],
             with_error=with_error,
-            chart=plot_families(self.families, story.method["lines"][0], bool(problem.classes)),
-            figures=[
-                *plot_changes([e.curves for e in story.effects], bool(self._regression.labels))
-            ],
             today=datetime.date.today().isoformat(),
             version=sklearn.__version__,
         )
 
 
-def _named(scores: pd.DataFrame, names: list[Any]) -> pd.DataFrame:
-    table = scores.reset_index(drop=True).reindex(range(len(names)))
-    table = table.fillna(dict.fromkeys(["adds", "verdict"], NO_EVIDENCE)).fillna(0.0)
-    return table.set_axis(pd.Index(names, tupleize_cols=False))
+def paragraphs(report: Report, spell: Spelling) -> tuple[list[str], list[str]]:
+    """The summary, and the warnings that it lacks, with each option as `spell` writes it."""
+    story, voice = report._story, Voice(spell)
+    parts = [
+        [Finding("ask_first"), *story.questions] if story.questions else [],
+        story.answer,
+        *(leader.sentences for leader in story.leaders),
+        [*story.skill, *story.scope],
+        story.copies,
+    ]
+    summary = [" ".join(map(voice.whole, part)) for part in parts if part]
+    return summary, [*map(voice.whole, story.cautions)]
 
 
-def save_page(report: Report, path: str | Path, voice: Callable[[str], str]) -> None:
-    """Every sentence passes through `voice`, so that the command can speak in its flags."""
+def _lowest_median_highest(values: pd.Index, codes: np.ndarray) -> str:
+    column = pd.Series(values.take(codes[~np.isnan(codes)].astype(int)))
+    return "; ".join(map(shown, [column.min(), column.median(), column.max()]))
+
+
+def save_page(report: Report, path: str | Path, spell: Spelling) -> None:
+    """`spell` writes each option, so that the command can speak in its flags."""
     file = destination(path)
     try:
-        write_whole(file, report._html(voice, is_page=True).encode())
+        write_whole(file, report._html(Voice(spell, is_handed_on=True)).encode())
     except OSError as error:
         raise _unwritable(file, error) from error
 

@@ -1,163 +1,178 @@
-"""Sizes, from a multiple regression on a column and the other leading families.
+"""A size: the change in the target between two values of a column, with others held equal."""
 
-What is held equal is taken out of both the column and the target, one block at a time, and the
-two remainders are regressed. That gives the same answer as one regression on everything.
-"""
-
-from collections.abc import Iterator
-from dataclasses import dataclass
+import warnings
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy import stats  # type: ignore[import-untyped, unused-ignore]
+from scipy import stats
+from sklearn.linear_model import LogisticRegression
+from sklearn.model_selection import StratifiedKFold, cross_val_score
 
+from treekit._names import find_name
 from treekit.auditing.features import Feature
+from treekit.auditing.findings import Finding
 from treekit.auditing.prepare import Problem
-from treekit.auditing.shapes import Shape, broken_line
+from treekit.auditing.terms import TIME_KNOTS, terms
 
-LEADING, MOST_MEMBERS = 8, 3  # families, and the columns of each, that are held equal
-TIME_KNOTS, PERIODS = 12, 20
-EXACT = 1e-6  # under this many of the target's standard deviations, a size is only rounding error
-# How far holding a column equal may multiply the variance of a size. A near-copy fails at one step,
-# and the areas of each floor fail together for a house's area. A trend is worth a wide interval.
-ONE_STEP, ALL_STEPS, FOR_TIME = 5, 20, 2000
+APART = 0.98  # the AUC with which the held columns may tell the rows at the two values apart
+NEAR, NEAR_GROUPS, FEW_ROWS = 0.05, 8, 5  # the rows at a value: their share, groups and number
+MOST_TERMS, PERIODS, FEW_SETS = 500, 20, 3
 
 
-@dataclass(frozen=True)
-class Changes:
-    """`table` has `size`, `low`, `high` and `alone`, from one value to each of some others."""
-
-    table: pd.DataFrame
-    outcome: int  # among three or more classes, the one whose chance is followed
-    held: list[Any]  # the names of the columns that were held equal
-    loose: list[Any]  # and of those that go with this one too closely for that
+class NoSize(ValueError):
+    """The rows cannot give this size. `args[0]` is the finding that says why."""
 
 
-class Regression:
-    """`families` are in order of importance. `unit` and `clock` are columns in doubt."""
-
-    def __init__(
-        self,
-        problem: Problem,
-        families: list[list[int]],
-        unit: Feature | None = None,
-        clock: Feature | None = None,
-    ) -> None:
-        self.problem, self.families, self._shapes = problem, families, dict[int, Shape]()
-        self.labels = problem.classes[1:] if len(problem.classes) == 2 else problem.classes
-        self.y = problem.outcomes[:, -len(self.labels) :]  # the chance of each of `labels`
-        if problem.scores is not None or not problem.classes:
-            amounts = problem.y if problem.scores is None else problem.scores[problem.y]
-            self.labels, self.y = [], amounts[:, np.newaxis].astype(float)
-
-        self.unit, self.groups = problem.columns.groups, problem.groups
-        if self.unit is None and unit:
-            self.unit, self.groups = unit.name, pd.factorize(unit.codes, use_na_sentinel=False)[0]
-        self.clock = clock.name if clock else problem.columns.time
-        times = clock.codes if clock else problem.times
-        self.times = None if times is None else pd.Series(times).rank(pct=True).fillna(0).to_numpy()
-
-    def shape(self, column: int) -> Shape:
-        if column not in self._shapes:
-            self._shapes[column] = Shape(self.problem.features[column], self.y)
-        return self._shapes[column]
-
-    def changes(
-        self, column: int, start: float, ends: np.ndarray, outcome: int | None = None
-    ) -> Changes:
-        """What is held equal suits the first of `ends`. By default, the `outcome` moves most."""
-        shape = self.shape(column)
-        steps = (shape.terms(ends) - shape.terms(np.array([start]))).T
-        own = _centred(shape.terms(shape.x), np.zeros(len(self.y), dtype=int))
-        alone = steps.T @ _solve(own, own.T @ self.y)
-        sets, span, rest, held, loose = self._hold_equal(column, own, steps[:, 0])
-
-        y = _centred(self.y, sets)
-        y, pulls = y - span @ (span.T @ y), _solve(rest, rest.T)
-        weights = steps.T @ pulls  # a size is a weighted sum of the rows' targets
-        outcome = int(np.abs(weights @ y).max(axis=0).argmax()) if outcome is None else outcome
-        size, misses = weights @ y[:, outcome], (y - rest @ (pulls @ y))[:, outcome]
-        # A fit comes too close to the rows that it leans on, and passes through one that is alone.
-        leverage = (span**2).sum(axis=1) + (rest * pulls.T).sum(axis=1)
-        free = 1 - leverage - 1 / np.bincount(sets)[sets]
-        misses = np.where(free > 0.01, misses / np.sqrt(free.clip(0.01)), misses.std())
-        margin = np.array([self._margin(row, misses) for row in weights])
-        size = size.clip(-1, 1) if self.labels else size  # first, so that the interval stays wide
-        table = pd.DataFrame(
-            {"size": size, "low": size - margin, "high": size + margin, "alone": alone[:, outcome]}
+def size_between(
+    problem: Problem, name: Any, start: Any, end: Any, holding: list[Any], of: Any = None
+) -> pd.Series:
+    """`Report.size`, for a column of the table and two values as the caller typed them."""
+    column, label = problem.read[name], None
+    ends = np.array([column.number_of(start), column.number_of(end)])
+    if ends[0] == ends[1] or np.isnan(ends).all():
+        raise ValueError(f"start and end are the same value of {name!r}. Give two different ones.")
+    is_nominal = len(problem.classes) > 2 and problem.scores is None
+    if of is not None and not is_nominal:
+        raise ValueError("of is for a target with three or more classes that have no order.")
+    if of is not None:
+        label = find_name(of, problem.classes, "label")
+    elif is_nominal:
+        first, second = (
+            problem.outcomes[rows].mean(axis=0) for rows in _near(problem, column, ends)
         )
-        table = table.mask(table.abs() < EXACT * self.y[:, outcome].std(), 0)
-        return Changes(table.clip(-1, 1) if self.labels else table, outcome, held, loose)
-
-    def _hold_equal(
-        self, column: int, rest: np.ndarray, step: np.ndarray
-    ) -> tuple[np.ndarray, np.ndarray, np.ndarray, list[Any], list[Any]]:
-        """Take out of the column's terms whatever can be held equal for this `step`.
-
-        The results are the sets within which rows are compared, a basis of what else was taken
-        out, the rest of the terms, and the names of what was and was not held equal.
-        """
-
-        def variance(terms: np.ndarray) -> float:
-            return float(step @ _solve(terms, step))
-
-        count = len(rest)
-        sets, held, loose = np.zeros(count, dtype=int), [], []
-        if self.unit is not None and self.groups is not None and self.groups.max() < count / 2:
-            within = _centred(rest, self.groups)
-            # A target such as a diagnosis, the same throughout a group, differs only between them.
-            varies = _centred(self.y, self.groups).std() > EXACT * self.y.std()
-            if varies and variance(within) < ALL_STEPS * variance(rest):
-                sets, rest, held = self.groups, within, [self.unit]
-
-        span, least = np.zeros((count, 0)), variance(rest)
-        for name, terms, is_time in self._others(column):
-            block = _centred(terms, sets)
-            block = block - span @ (span.T @ block)
-            vectors, lengths, _ = np.linalg.svd(block, full_matrices=False)
-            new = vectors[:, lengths > 1e-6]
-            left = rest - new @ (new.T @ rest)
-            most = min(ONE_STEP * variance(rest), ALL_STEPS * least)
-            if variance(left) > (FOR_TIME * least if is_time else most):
-                loose.append(name)
-            elif span.shape[1] + new.shape[1] <= (count - sets.max()) / 3:
-                span, rest = np.hstack([span, new]), left
-                least = variance(rest) if is_time else least
-                held.append(name)
-        return sets, span, rest, list(dict.fromkeys(held)), loose
-
-    def _others(self, column: int) -> Iterator[tuple[Any, np.ndarray, bool]]:
-        """The name and terms of each thing to hold equal, and whether it is time."""
-        if self.times is not None and np.ptp(self.times):
-            steps = np.linspace(0, 1, np.clip(len(self.y) // 15, 2, TIME_KNOTS))
-            knots = np.unique(np.quantile(self.times, steps, method="nearest"))
-            yield self.clock, broken_line(self.times, knots), True
-        usable = [f for f in self.families if not self.problem.features[f[0]].looks_like_id]
-        for family in usable[:LEADING]:
-            for other in [] if column in family else family[:MOST_MEMBERS]:
-                shape = self.shape(other)
-                if not shape.feature.looks_like_id:
-                    yield shape.feature.name, shape.terms(shape.x), False
-
-    def _margin(self, weights: np.ndarray, misses: np.ndarray) -> float:
-        """Half of the widest of the sandwich intervals by row, by group and by period."""
-        periods = None if self.times is None else (self.times * PERIODS).astype(int)
-        margins = []
-        for sets in np.arange(len(weights)), self.groups, periods:
-            if sets is not None:
-                shares, totals = np.bincount(sets, weights**2), np.bincount(sets, weights * misses)
-                # A size that rests on a few of the sets has few degrees of freedom.
-                freedom = max(2, shares.sum() ** 2 / max(shares @ shares, 1e-300) - 1)
-                error = np.sqrt(totals @ totals * (1 + 1 / freedom))
-                margins.append(stats.t.isf(0.025, freedom) * error)
-        return float(max(margins))
+        label = problem.classes[np.abs(second - first).argmax()]
+    elif len(problem.classes) == 2:
+        label = problem.classes[1]
+    found = size(problem, column, ends, holding, label)
+    found["alone"] = _fit(problem, column, ends, [], label)[0]
+    return found.rename(problem.target if label is None else label)
 
 
-def _centred(values: np.ndarray, sets: np.ndarray) -> np.ndarray:
-    return np.asarray(values - pd.DataFrame(values).groupby(sets).mean().to_numpy()[sets])
+def size(
+    problem: Problem, column: Feature, ends: np.ndarray, holding: list[Any], label: Any
+) -> pd.Series:
+    """The `size`, `low` and `high` of the change in the chance of `label`, or in the amount."""
+    names, time = held_for(problem, column.name, holding), problem.columns.time
+    facts = {"column": column.name, "held": names}
+    # A patient's number is a name, and not an amount.
+    held = [
+        replace(each, is_label=each.is_label or each.name == problem.columns.groups)
+        for each in (column, *(problem.read[name] for name in names if name != time))
+    ]
+    labels = sum(len(each.values) for each in held if each.is_label)
+    if labels > min(MOST_TERMS, len(problem.y) / 2):
+        raise NoSize(Finding("too_many_terms", **facts))
+    column, blocks = held[0], [terms(each, each.numbers) for each in held[1:]]
+    if time in names:
+        clock = replace(problem.read[time], is_label=False)
+        blocks.append(terms(clock, clock.numbers, TIME_KNOTS))
+
+    near = _near(problem, column, ends)
+    if blocks and _told_apart(np.hstack(blocks), *near):
+        raise NoSize(Finding("nothing_in_common", **facts))
+    change, margin = _fit(problem, column, ends, blocks, label)
+    if np.isnan(change):
+        raise NoSize(Finding("nothing_in_common", **facts))
+    if np.isnan(margin):
+        raise NoSize(Finding("too_few_sets", **facts))
+    if (
+        label is not None
+    ):  # rows that all have one outcome still leave doubt, about 3 in their number
+        margin = np.hypot(margin, 3 / min(rows.sum() for rows in near))
+    found = pd.Series({"size": change, "low": change - margin, "high": change + margin})
+    return found if label is None else found.clip(-1, 1)
 
 
-def _solve(terms: np.ndarray, right: np.ndarray) -> np.ndarray:
-    """The normal equations. The tiny ridge makes a variance huge where it would be infinite."""
-    return np.linalg.solve(terms.T @ terms + 1e-7 * np.eye(terms.shape[1]), right)
+def held_for(problem: Problem, name: Any, holding: list[Any]) -> list[Any]:
+    """What a size of this column holds equal: what the caller named, and their time."""
+    named = dict.fromkeys([*holding, problem.columns.time])
+    return [other for other in named if other is not None and other != name]
+
+
+def _near(problem: Problem, column: Feature, ends: np.ndarray) -> list[np.ndarray]:
+    """For each of the two values, which rows have it, or are among the nearest to it."""
+    x, groups = column.numbers, problem.groups
+    near = [(x == end) | (np.isnan(x) & np.isnan(end)) for end in ends]
+    for side, (end, other) in enumerate([ends, ends[::-1]]):
+        if not column.is_label and np.isfinite(end):
+            distance = pd.Series(np.abs(x - end))
+            reach = distance.nsmallest(max(round(NEAR * len(x)), 4 * FEW_ROWS)).max()
+            if groups is not None:
+                reach = max(reach, distance.groupby(groups).min().nsmallest(NEAR_GROUPS).max())
+            near[side] = np.asarray((distance <= reach) & ~(np.abs(x - other) <= distance))
+    if min(rows.sum() for rows in near) < FEW_ROWS:
+        raise NoSize(Finding("too_few_rows", column=column.name))
+    return near
+
+
+def _told_apart(held: np.ndarray, first: np.ndarray, second: np.ndarray) -> bool:
+    """Whether the held columns all but settle which of the two values a row has."""
+    rows, folds = first | second, StratifiedKFold(FEW_ROWS, shuffle=True, random_state=0)
+    model = LogisticRegression(C=10, max_iter=1000)
+    areas = cross_val_score(model, held[rows], second[rows], scoring="roc_auc", cv=folds)
+    return bool(areas.mean() > APART)
+
+
+def _fit(
+    problem: Problem, column: Feature, ends: np.ndarray, held: list[np.ndarray], label: Any
+) -> tuple[float, float]:
+    """The mean change in the prediction over all rows, and half of its 95% interval.
+
+    Either is NaN if the rows cannot give it.
+    """
+    import statsmodels.api as sm  # slow to import
+
+    count, own = len(problem.y), terms(column, column.numbers)
+    X = np.hstack([own, *held])
+    at_ends = [np.hstack([np.tile(row, (count, 1)), *held]) for row in terms(column, ends)]
+    # Terms that others repeat are dropped. The change must not depend on which ones go.
+    lengths, basis = np.linalg.eigh(X.T @ X)
+    step, basis = at_ends[1][0] - at_ends[0][0], basis[:, lengths > 1e-7]
+    if not np.allclose(basis @ (basis.T @ step), step, atol=1e-5) or basis.shape[1] >= count:
+        return np.nan, np.nan
+    X, before, after = (rows @ basis for rows in (X, *at_ends))
+
+    y = problem.y if problem.scores is None else problem.scores[problem.y]
+    y, unit, family = (y - y.mean()) / y.std(), y.std(), sm.families.Gaussian()
+    if label is not None:  # a pull of one row towards the mean keeps every log-odds finite
+        y, unit, family = (
+            problem.y == problem.classes.index(label),
+            1 + 1 / count,
+            sm.families.Binomial(),
+        )
+        y = (y + y.mean() / count) / unit
+    with warnings.catch_warnings(action="ignore"):  # it warns of a perfect fit
+        fit = sm.GLM(y, X, family).fit(scale=1.0)
+    if not fit.converged:
+        return np.nan, np.nan
+    change = np.mean(fit.predict(after) - fit.predict(before))
+    slopes = [
+        family.link.inverse_deriv(rows @ fit.params) @ rows / count for rows in (before, after)
+    ]
+    # The fit's last step of weighted least squares has its errors, even where a chance is 0 or 1.
+    root = np.sqrt(family.variance(fit.mu))
+    last_step = sm.OLS((y - fit.mu) / root, X * root[:, np.newaxis]).fit()
+    return float(unit * change), unit * _margin(problem, last_step, slopes[1] - slopes[0])
+
+
+def _margin(problem: Problem, fit: Any, gradient: np.ndarray) -> float:
+    """The delta method, with the widest of the errors by row, by group and by period."""
+    from statsmodels.stats.sandwich_covariance import cov_cluster
+
+    rows = np.arange(len(problem.y))
+    periods = None
+    if problem.times is not None:
+        periods = problem.times.searchsorted(problem.times) * PERIODS // len(rows)
+    pulls = (fit.model.exog @ fit.normalized_cov_params @ gradient) ** 2
+    margins = []
+    for sets in rows, problem.groups, periods:
+        if sets is not None:
+            # Sets that have little say in the size add little to its degrees of freedom.
+            shares = np.bincount(sets, pulls) / pulls.sum()
+            if (effective := 1 / (shares @ shares)) < FEW_SETS:
+                return np.nan
+            error = np.sqrt(abs(gradient @ cov_cluster(fit, sets) @ gradient))
+            margins.append(stats.t.isf(0.025, effective - 1) * error)
+    return float(max(margins))

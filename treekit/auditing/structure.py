@@ -28,9 +28,8 @@ def doubts(problem: Problem) -> tuple[Doubt | None, Doubt | None]:
     suspects = [column for name, column in problem.read.items() if name not in named]
     problem.notes.extend(restarts(problem, suspects))
     unit = _shared_unit(problem, suspects)
-    return unit, drift(
-        problem, suspects, unit.marker if unit else None
-    ) if problem.times is None else None
+    marker = problem.read[unit.column] if unit else None
+    return unit, drift(problem, suspects, marker) if problem.times is None else None
 
 
 def _shared_unit(problem: Problem, suspects: list[Feature]) -> Doubt | None:
@@ -58,7 +57,6 @@ def _shared_unit(problem: Problem, suspects: list[Feature]) -> Doubt | None:
         least = 0.3 if marks or sizes.mean() <= SMALL_GROUP else 0.6
         if marks >= 2 or (len(sizes) >= 2 * FEW_GROUPS and own >= least):
             question = Finding("groups", target=problem.target, column=suspect.name)
-            doubt = Doubt(question, alike * len(rows) / len(problem.y), suspect)
-            is_code = is_name or (suspect.kind == "numbers" and not any(suspect.values.values % 1))
-            best.setdefault((is_code, round(doubt.likeness, 1), is_name, marks), doubt)
+            doubt = Doubt(question, alike * len(rows) / len(problem.y), suspect.name, True)
+            best.setdefault((suspect.may_be_code, round(doubt.likeness, 1), is_name, marks), doubt)
     return best[max(best)] if best else None

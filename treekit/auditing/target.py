@@ -9,6 +9,7 @@ from treekit._names import case_twins, listed
 from treekit.auditing.features import in_days, plain
 from treekit.auditing.findings import Finding
 from treekit.auditing.text import as_text, from_text
+from treekit.tables import Option, Refusal
 
 MIN_ROWS, MIN_CLASS, FEW_IN_CLASS = 10, 5, 20
 MAX_NUMBERED_CLASSES, MAX_CLASSES = 20, 50
@@ -29,10 +30,11 @@ def read_target(
         if numeric is not False and found.dtype.kind in "iuf":  # numbers, held as text
             values = _present(pd.Series(found.array, values.index, name=target))
         elif numeric:
-            raise ValueError(
+            raise Refusal(
                 f"The target {target!r} cannot be taken as numbers: it holds "
-                f"{listed(values.unique(), limit=3)}. Convert it, or audit it as classes, "
-                "with numeric=False and no regression model."
+                f"{listed(values.unique(), limit=3)}.",
+                "Convert it, or audit it as classes, with {} and no regression model.",
+                Option("numeric", False),
             )
     if numeric is None:
         has_rare = (values.value_counts() < FEW_IN_CLASS).any()
@@ -53,7 +55,7 @@ def read_target(
             f"Only {len(values)} rows have a {target!r}, too few to hold any out. An audit needs "
             f"at least {MIN_ROWS}, and says little with fewer than a few hundred."
         )
-    return (values, True) if numeric else (_classes(values, is_ranked, notes), False)
+    return values, numeric
 
 
 def scores_of(column: pd.Series, classes: list[Any], notes: list[Finding]) -> np.ndarray | None:
@@ -79,16 +81,19 @@ def _present(column: pd.Series) -> pd.Series:
     return values.astype("int64") if is_whole else values
 
 
-def _classes(labels: pd.Series, is_ranked: bool, notes: list[Finding]) -> pd.Series:
+def common_classes(labels: pd.Series, is_ranked: bool, notes: list[Finding]) -> pd.Series:
+    """`labels`, without the rows of any class that is too small to hold out."""
     target, counts = labels.name, labels.value_counts()
     if len(counts) > min(MAX_CLASSES, len(labels) / 3):
         remedy = "Choose another column, or merge its values."
         if labels.dtype.kind in "iuf":
-            remedy = "To audit it as numbers, pass numeric=True, and no classifier."
-        raise ValueError(
+            remedy = "To audit it as numbers, pass {}, and no classifier."
+        raise Refusal(
             f"The target {target!r} has {len(counts):,} different values in {len(labels):,} rows, "
             "so it looks like an ID, a date or an amount. An audit takes numbers, or up to "
-            f"{MAX_CLASSES} classes. {remedy}"
+            f"{MAX_CLASSES} classes.",
+            remedy,
+            Option("numeric", True),
         )
     if labels.dtype.kind in "biuf":  # a rare number may be a large amount, so its rows stay
         return labels

@@ -1,0 +1,78 @@
+"""What the report says of each leading family: a count, and a size if one was asked for."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from treekit.auditing.bands import bands_of
+from treekit.auditing.counts import Count, count, differ
+from treekit.auditing.features import Feature, encode
+from treekit.auditing.findings import Finding, to_place
+from treekit.auditing.prepare import Problem
+from treekit.auditing.sizes import NoSize, held_for, size
+from treekit.auditing.verdicts import SUPPORTED, UNCLEAR
+from treekit.figures.digits import decimals_for
+
+MOST_LEADERS = 5
+
+
+@dataclass(frozen=True)
+class Leader:
+    column: Any
+    count: Count | None
+    sentences: list[Finding]
+
+
+def leading(families: pd.DataFrame) -> pd.DataFrame:
+    """The first families that are supported and not tiny beside the best, or unclear and large."""
+    best = families["importance"][families["verdict"] == SUPPORTED].max()
+    least = families["verdict"].map({SUPPORTED: 0.01, UNCLEAR: 0.25})
+    return pd.DataFrame(families[families["importance"] > least * best]).head(MOST_LEADERS)
+
+
+def describe(
+    table: pd.DataFrame, problem: Problem, families: pd.DataFrame, private: set[Any]
+) -> list[Leader]:
+    """`families` are the leading ones. The counts use every row, even if the scores do not."""
+    holding, time = problem.columns.holding, problem.columns.time
+    subjects = {}
+    for members in families["members"]:
+        # If the leader is held equal, the caller is asking about the next of its family too.
+        for name in members[0], *[n for n in members if n not in (holding or [])][:1]:
+            subjects[name] = [other for other in members if other != name]
+    names = [*subjects, *([] if time is None else [time])]
+    rows = problem.counted.index.to_numpy()
+    bands = {n: bands_of(encode(n, table[n], rows, []), n in private) for n in names}
+    leaders = []
+    for name, relatives in subjects.items():
+        found = count(problem, name, bands[name])
+        sentences = list(found.sentences) if found else [Finding("no_count", column=name)]
+        if relatives:
+            sentences.append(Finding("goes_with", column=name, columns=relatives))
+        held = [] if holding is None else held_for(problem, name, holding)
+        if found and held:
+            sentences.append(_size(problem, found, held))
+        others = [n for n in bands if n not in (name, *held) and not problem.read[n].is_name]
+        if found and (unlike := [other for other in others if differ(found, bands[other])]):
+            sentences.append(Finding("unlike", columns=unlike, holding=[*(holding or []), *unlike]))
+        leaders.append(Leader(name, found, sentences))
+    return leaders
+
+
+def _size(problem: Problem, found: Count, held: list[Any]) -> Finding:
+    """The gap between the same two sets of rows that were counted, with `held` held equal."""
+    codes = pd.Series(found.bands.codes, problem.counted.index)[problem.rows].to_numpy(float)
+    banded = Feature(found.column, codes, pd.RangeIndex(len(found.bands.words)), True, False)
+    try:
+        gap = size(problem, banded, np.array(found.pair[::-1], float), held, found.label)
+    except NoSize as refusal:
+        return Finding("no_size", reason=refusal.args[0])
+    kind = "size" if gap["low"] > 0 else "size_reversed" if gap["high"] < 0 else "size_unclear"
+    gap *= (1 if found.label is None else 100) * (-1 if kind == "size_reversed" else 1)
+    finest = np.ptp(found.pivot["mean"]) * (1 if found.label is None else 100) / 300
+    place = decimals_for(max(np.ptp(gap) / 6, finest), 1, -99)
+    low, middle, high = (to_place(value, place) for value in sorted(gap))
+    unit = "" if found.label is None else " percentage points"
+    return Finding(kind, held=held, size=middle, low=low, high=high, unit=unit)
