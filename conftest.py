@@ -1,6 +1,11 @@
 """Close the gaps in nbval, so that `pytest --nbval` checks every cell of every notebook."""
 
+import os
+
 import pytest
+
+# The tests run side by side, and OpenMP's threads wait very badly for a busy core.
+os.environ.setdefault("OMP_NUM_THREADS", "1")
 
 
 def pytest_configure(config: pytest.Config) -> None:

@@ -19,6 +19,7 @@ from sklearn.model_selection import train_test_split
 from xgboost import DMatrix, XGBClassifier
 
 from helpers import (
+    group_permutation,
     held_out_covariance,
     held_out_importance,
     importance,
@@ -235,3 +236,24 @@ def test_an_xgboost_classifiers_base_value_is_not_its_mean_prediction():
     X, y = load_breast_cancer(return_X_y=True)
     model = XGBClassifier(n_jobs=1).fit(X, y)
     assert model.predict(X, output_margin=True).mean() - contributions(model, X)[0, -1] > 1
+
+
+def test_xgboosts_values_depend_on_the_order_of_unrelated_features_in_a_classifier():
+    X = np.array([[0, 0], [0, 1], [1, 0], [1, 1]]).repeat(1000, axis=0)
+    y = np.arange(4000) % 1000 < np.repeat([10, 500, 500, 990], 1000)  # alike in both features
+    first, second, _ = contributions(XGBClassifier(n_jobs=1).fit(X, y), X[-1:])[0]
+    assert abs(first - second) > 0.5
+
+
+def test_oversampling_before_the_partition_makes_noise_look_useful(book):
+    def ratio(seed, is_copied_first):
+        X, y = book["rare_class"](np.random.default_rng(seed))
+        X["Noise"] = np.random.default_rng(seed + 50).normal(size=len(X))
+        copied = np.repeat(X.index, np.where(y == 1, 20, 1))
+        train, held = train_test_split(copied if is_copied_first else X.index, random_state=0)
+        train = train if is_copied_first else copied[copied.isin(train)]
+        model = book["clone"](book["MODEL"]).fit(X.loc[train], y[train])
+        score, se = group_permutation(model, X.loc[held], y[held]).loc["Noise"]
+        return score / se
+
+    assert min(ratio(seed, True) for seed in SEEDS) > 4 > max(ratio(seed, False) for seed in SEEDS)

@@ -63,7 +63,7 @@ def test_choosing_before_cross_validation_finds_skill_in_noise(choosing):
 
 
 def test_only_shadows_keep_the_two_valued_cause_and_drop_the_noise(choosing):
-    kept = sum(choosing.four_ways(*choosing.school(seed)) for seed in SEEDS) / len(SEEDS)
+    kept = sum(choosing.five_ways(*choosing.school(seed)) for seed in SEEDS) / len(SEEDS)
     noise = kept.filter(like="Noise", axis="index").mean()
     assert kept.loc["Tutor", "mean share"] == 0 and kept.loc["Tutor", "shadows"] >= 0.5
     assert noise["shadows"] < 0.1 and 0.25 <= noise["above zero"] <= 0.75 and noise["RFECV"] > 0.5
@@ -171,3 +171,21 @@ def test_h_sees_an_interaction_between_related_columns_whose_effects_add_up(effe
     assert effects.friedman(model.predict, rows, *X)["H²"] > 0.1
     truth = effects.friedman(lambda X: (X["Sales"] - X["Costs"]).to_numpy(), rows, *X)
     assert truth["H²"] == pytest.approx(0)
+
+
+def test_ale_leaves_out_the_rows_with_a_gap(effects):
+    X, _ = load_titanic(["Age", "Pclass"])
+    edges = np.array([0, 20, 40, 80])
+    curve = effects.ale(lambda X: 2 * X["Age"] + X["Pclass"], X, "Age", edges)
+    assert_allclose(curve, 2 * (edges - X["Age"].mean()))
+
+
+def test_h_squared_can_pass_one_for_closely_related_columns(effects):
+    a, wobble = np.random.default_rng(100).normal(size=(2, 60))
+    X = pd.DataFrame({"a": a, "b": a + wobble / 5})
+    assert effects.friedman(lambda X: ((X["a"] - X["b"]) ** 2).to_numpy(), X, *X)["H²"] > 10
+
+
+def test_for_near_copies_both_curves_can_fail_alike(effects):
+    found = effects.found(100, wobble=0.1)
+    assert found.max() < 0.3 and found["ALE"] - found["PD"] < 0.15
