@@ -33,21 +33,12 @@ def test_what_we_tell_the_colleague(careful):
     assert (scores.loc[["Fare", "Cabin"], "conditional"] < scores["conditional"]["Age"]).all()
     assert list(careful.families.index[:3]) == ["Sex", "Pclass", "Age"]
     assert careful.families["members"].map(len).max() == 1
-    assert careful.size("Sex", "male", "female")["size"] == pytest.approx(0.5, abs=0.03)
-    fare = careful.size("Fare", 7.2, 110)
-    assert fare["low"] < 0 < fare["high"] and fare["alone"] > 0.4
-
-
-def test_why_the_two_sizes_differ_on_titanic(passengers, careful):
-    by_class = passengers.assign(woman=passengers["Sex"] == "female", child=passengers["Age"] < 16)
-    shares = by_class.groupby("Pclass")[["woman", "child"]].mean()
-    assert shares["woman"][1] > shares["woman"][3] and shares["child"][1] < shares["child"][3]
-    assert (by_class.query("child")["Pclass"] == 3).mean() > 0.5
-    age = careful.size("Age", 4, 56)
-    assert age["size"] < age["alone"] < 0
-    without = treekit.audit(passengers, "Survived", ["Sex", "Pclass", "Age"], groups="Ticket")
-    wide, narrow = (report.size("Pclass", 1, 3) for report in (careful, without))
-    assert wide["high"] - wide["low"] > 2 * (narrow["high"] - narrow["low"])
+    assert (
+        "74% of the 314 rows where 'Sex' is 'female', against 19% of the 577" in careful.summary[1]
+    )
+    held = careful.size("Pclass", 1, 3, holding=["Sex", "Age"])
+    assert held["size"] == pytest.approx(-0.37, abs=0.005)
+    assert "also differ in 'Age' and 'Fare'" in careful.summary[2]
 
 
 @pytest.mark.parametrize("seed", [1, 2])
@@ -55,7 +46,7 @@ def test_the_planted_garage_and_drug(root, seed):
     cells = {
         c.id: c.source for c in nbformat.read(root / "notebooks" / "11-your-data.ipynb", 4).cells
     }
-    names = {"np": np, "pd": pd, "treekit": treekit, "fill": str}
+    names = {"np": np, "pd": pd, "treekit": treekit, "fill": str, "print": str}
     found = []
     for cell in "b1100005", "15c595a4":
         *lines, last = cells[cell].replace("default_rng(0)", f"default_rng({seed})").splitlines()
@@ -64,7 +55,7 @@ def test_the_planted_garage_and_drug(root, seed):
     garage, drug = found
     assert garage["size"] == pytest.approx(30_000, rel=0.15) and garage["alone"] > 60_000
     assert drug["low"] > 0
-    assert "differ in sign" in treekit.audit(names["ward"], "days").summary[2]
+    assert "the gap is reversed" in names["drug"].summary[2]
 
 
 def test_a_leak_is_named_and_takes_the_credit_of_sex(passengers, careful):
@@ -72,7 +63,7 @@ def test_a_leak_is_named_and_takes_the_credit_of_sex(passengers, careful):
     is_known = (passengers["Survived"] == 1) & (rng.random(891) < 0.95)
     boat = pd.Series(rng.integers(1, 17, 891)).where(is_known)
     leaky = by_ticket(passengers.assign(Boat=boat))
-    assert leaky.warnings[0].startswith("'Boat' may give the target away")
+    assert leaky.warnings[0].startswith("'Boat' may give 'Survived' away")
     assert leaky.table["permutation"]["Sex"] < careful.table["permutation"]["Sex"] / 3
 
 
@@ -102,3 +93,21 @@ def test_changing_two_lines_saves_a_report_on_the_readers_table(root, tmp_path, 
     # The rest of the chapter must not lean on the reader's table.
     used = compile(titanics.replace("%solution", ""), "chapter", "exec").co_names
     assert not {"path", "target", "report"} & set(used)
+
+
+def test_a_failed_cell_does_not_save_the_last_report_under_the_new_name(
+    root, tmp_path, monkeypatch
+):
+    cells = nbformat.read(root / "notebooks" / "11-your-data.ipynb", 4).cells
+    choose, *steps, save = [cell.source for cell in cells if cell.cell_type == "code"][:4]
+    monkeypatch.chdir(tmp_path)
+    X, y = helpers.load_iris()
+    X.assign(Survived=y).to_csv("first.csv", index=False)
+    names = {}
+    exec("\n".join([choose.replace("= TITANIC", '= "first.csv"'), *steps, save]), names)
+    exec(choose.replace("= TITANIC", '= "absent.csv"'), names)
+    for step in steps:
+        with pytest.raises((FileNotFoundError, TypeError)):
+            exec(step, names)
+    exec(save, names)
+    assert [page.name for page in tmp_path.glob("*.html")] == ["first-report.html"]

@@ -6,7 +6,9 @@ import nbformat
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.ensemble import RandomForestRegressor
 
+import treekit
 from helpers.datasets import BIKES
 
 
@@ -20,21 +22,49 @@ def cells(root):
 def chapter(cells):
     """The names that the chapter has defined once it has its intervals."""
     days = pd.read_csv(BIKES, parse_dates=["dteday"], index_col="dteday")
-    names = {"np": np, "pd": pd, "days": days, "X": days}
-    for name in "copies", "clean", "by-hand", "design", "sizes", "intervals":
+    names = {"np": np, "pd": pd, "days": days, "treekit": treekit}
+    names["forest"] = RandomForestRegressor(min_samples_leaf=3, random_state=1)
+    names["X"] = days.drop(columns=["cnt", "casual", "registered"])
+    for name in "copies", "clean", "by-hand", "curve", "design", "intervals":
         exec(cells[name], names)
     return names
 
 
 def test_the_memo_has_the_computed_sizes(cells, chapter):
-    rows = re.findall(r"\| ([\d,]+) (more|fewer) \| ([\d,]+) to ([\d,]+) \|", cells["memo"])
+    rows = re.findall(r"\| (\d+)% (more|fewer) \| (\d+) to (\d+) \|", cells["memo"])
     written = {
-        tuple(sorted(int(n.replace(",", "")) * (1 if way == "more" else -1) for n in (size, *ends)))
+        tuple(sorted(int(n) * (1 if way == "more" else -1) for n in (size, *ends)))
         for size, way, *ends in rows
     }
-    computed = chapter["with_intervals"](chapter["terms"], chapter["y"])
-    clear = computed[computed["low"] * computed["high"] > 0]
-    assert written == set(clear[["low", "size", "high"]].itertuples(index=False, name=None))
+    computed = chapter["sizes"](chapter["terms"], chapter["y"])
+    clear = computed[computed["low"] * computed["high"] > 0].round()
+    assert written == set(clear[["low", "%", "high"]].itertuples(index=False, name=None))
+
+
+@pytest.mark.parametrize("year", ["2011", "2012"])
+def test_each_year_lies_within_the_memos_intervals(chapter, year):
+    sizes, terms, y = chapter["sizes"], chapter["terms"], chapter["y"]
+    both, one = sizes(terms, y), sizes(terms.loc[year], y.loc[year])["%"]
+    assert one.between(both["low"], both["high"]).all()
+
+
+def test_the_late_holidays_are_four_and_each_loses_half(chapter):
+    y, terms = chapter["y"], chapter["terms"]
+    late = y[terms["Thanksgiving, Christmas"] == 1]
+    assert list(late.index.strftime("%F")) == [
+        "2011-11-24",
+        "2011-12-26",
+        "2012-11-22",
+        "2012-12-25",
+    ]
+    working = y[chapter["kept"]["workingday"] == 1]
+    assert all(late[day] < working.loc[f"{day:%Y-%m}"].mean() / 2 for day in late.index)
+
+
+def test_the_curve_bends_where_the_terms_do(chapter):
+    curve = chapter["curve"]
+    cold, mild, hot = np.diff(np.interp([-5, 15, 25, 33], curve.index, curve))
+    assert cold > 3 * abs(mild) and hot < -abs(mild)
 
 
 def test_what_the_chapter_says_of_the_table(chapter):
@@ -47,14 +77,10 @@ def test_what_the_chapter_says_of_the_table(chapter):
 
 def test_an_interval_usually_holds_a_planted_size(chapter):
     """The discount runs for whole weeks, so that its days are not independent."""
-    rng, y, months = np.random.default_rng(1), chapter["y"].to_numpy(), chapter["months"]
+    rng, y, terms = np.random.default_rng(1), chapter["y"], chapter["terms"]
     held = []
     for _ in range(60):
         discount = np.repeat(rng.random(105) < np.linspace(0.1, 0.5, 105), 7)[: len(y)]
-        table = np.c_[discount, chapter["terms"], y + 500 * discount]
-        within = table - months @ (months.T @ table / months.sum(0)[:, None])
-        products = np.einsum("rm,ri,rj->mij", months, within, within, optimize=True)
-        drawn = np.tensordot(rng.multinomial(24, [1 / 24] * 24, 400), products, 1)
-        sizes = np.linalg.solve(drawn[:, :-1, :-1], drawn[:, :-1, -1:])[:, 0, 0]
-        held.append(np.quantile(sizes, 0.025) < 500 < np.quantile(sizes, 0.975))
+        found = chapter["sizes"](terms.assign(discount=discount), y * np.where(discount, 1.1, 1))
+        held.append(found["low"]["discount"] < 10 < found["high"]["discount"])
     assert np.mean(held) >= 0.85

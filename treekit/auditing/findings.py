@@ -54,7 +54,9 @@ class Voice(Formatter):
             case "examples":
                 return "" if self.is_handed_on else f" ({listed(value, limit=4)})"
             case "advice":
-                return SENTENCES["withheld"] if self.is_handed_on else value.spelled(self.spell)
+                return str(
+                    SENTENCES["withheld"] if self.is_handed_on else value.spelled(self.spell)
+                )
             case "rounded":
                 return to_place(value, decimals_for(value, 3, -99) if value else 0)
         return self.plain(value) if isinstance(value, Finding) else format(value, format_spec)
