@@ -156,7 +156,8 @@ def test_any_fair_size_passes_and_an_unfair_one_does_not(student):
     for unfair in size([]), size(keep), size(keep, [other]), -size(keep, [unit]), 0:
         refused(None, at_work.check_size, unfair, truth)
     refused("where or when", at_work.check_size, size(keep), truth)
-    refused("as plain numbers", at_work.check_size, size([*keep, "house", "week"]), truth)
+    if unit == "house":  # a straight line does fit the weeks' drift
+        refused("as plain numbers", at_work.check_size, size([*keep, "house", "week"]), truth)
     refused(None, at_work.check_size, size([*keep, *values["leaks"]], [unit, other]), truth)
 
 

@@ -232,7 +232,7 @@ def test_a_stopped_server_says_not_saved_and_the_text_can_be_saved_later(marker,
 LEAVING = {
     "reload": lambda page: page.evaluate("setTimeout(() => location.reload())"),
     "back": lambda page: page.evaluate("setTimeout(() => history.back())"),
-    "close": lambda page: page.close(run_before_unload=True),
+    "close": lambda page: page.context.new_cdp_session(page).send("Page.close"),
     "next": lambda page: page.evaluate("setTimeout(() => $('.next a')[0].click())"),
     "next by key": lambda page: page.keyboard.press("Control+."),
 }

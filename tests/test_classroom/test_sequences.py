@@ -123,8 +123,8 @@ class Story:
             return self.room.enrol(*map(self.spelling.get, ids))
         maximum = OTHER_POINTS + sum(self.points.values())
         rows = [
-            f"{self.spelling[id_]},Participant {IDS.index(id_) ^ is_exchanged},Submitted,,{maximum}.00,"
-            f"{'No' if self.models[id_].is_locked else 'Yes'},-"
+            f"{self.spelling[id_]},Participant {IDS.index(id_) ^ is_exchanged},Submitted,,"
+            f"{maximum}.00,{'No' if self.models[id_].is_locked else 'Yes'},-"
             for id_ in ids
         ]
         self.room.hand_in("roster.csv", "\n".join([WORKSHEET, *rows]), ".")
