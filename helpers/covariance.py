@@ -100,7 +100,7 @@ def held_out_covariance(
         outcomes = routes.outcomes[tree.output]
         nodes = _nodes(tree, outcomes, weights)
         splits = np.flatnonzero(tree.left != LEAF)
-        family = family_of[tree.feature]
+        family = family_of[tree.feature.clip(0)]  # a leaf's feature is only a mark
         np.add.at(scores, family[splits], _earned(tree, nodes, splits) / weights.sum())
         if se:
             _add_row_terms(terms, tree, nodes, splits, family, outcomes)

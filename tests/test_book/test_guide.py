@@ -47,7 +47,7 @@ def run(tmp_path, kind, partition):
         "groups =": f"groups = {groups}",
         "families =": "families = {'noises': ['noise', 'smokes']}",
         "column, holding": "column, holding = 'dose (mg)', ['ward', 'smokes']",
-        "followed =": f"followed = {followed!r}",
+        "reported_class =": f"reported_class = {followed!r}",
         "change =": "change = rows[column]",
     }
     if folds:

@@ -364,6 +364,12 @@ class TestEachLibrary:
         assert list(scores.index) == ["x0", "x1", "x2"]
         assert_allclose(scores, expected, atol=1e-6)
 
+    def test_a_single_column(self, library):
+        (X, y), (X_new, y_new) = table("two"), table("two", seed=1)
+        model = make(library, "two").fit(X[["the cause"]], y)
+        [(score, se)] = held_out_covariance(model, X_new[["the cause"]], y_new, se=True).to_numpy()
+        assert score > 5 * se > 0
+
     def test_a_model_without_splits(self, library):
         X, y = table("number")
         model = make(library, "number").fit(X * 0, y)
