@@ -52,9 +52,9 @@ def dress_figures(app: Any, tree: Any, page: str) -> None:
 
 def _numbered(html: str, label: str) -> str:
     """An output with its caption. Where there are several stills, each keeps its own title."""
-    first, *others = list(PICTURE.finditer(html)) or [None]
-    if first is None:
+    if not (pictures := list(PICTURE.finditer(html))):  # an older treekit drew it
         return html
+    first, *others = pictures
     title = "" if others else first["title"] or _first_sentence(first["alt"])
     html = PICTURE.sub(lambda picture: _restyled(picture, crop=not others), html)
     caption = _caption(label, title)

@@ -30,8 +30,9 @@ def parts_of(code: str, has_figure: bool) -> list[tuple[str, str]]:
     lines = code.split("\n")
     start, end = 0, len(lines)
     if has_figure and statements and _calls_treekit(statements[-1]):
-        statements.pop()
-        end = (statements[-1].end_lineno or 0) if statements else 0
+        call = statements.pop()
+        if call.col_offset == 0:  # or it shares its line
+            end = (statements[-1].end_lineno or 0) if statements else 0
     opening = list(takewhile(_is_setup, statements))
     if len(opening) >= FEWEST_IMPORTS:
         start = opening[-1].end_lineno or 0

@@ -47,6 +47,8 @@ def entries_of(app: Any, page: str) -> Iterator[dict[str, str]]:
         own = [child for child in section.children[1:] if not isinstance(child, nodes.section)]
         if not any(child.next_node(_is_solution, include_self=True) for child in own):
             blocks = [block for child in own for block in child.findall(_is_written)]
+            # Prose comes first, so that an excerpt quotes code only when nothing else matches.
+            blocks.sort(key=lambda block: isinstance(block, nodes.literal_block))
             yield entry(section["ids"][0], section[0], blocks)
     for row in tree.findall(_is_term):
         term = row.next_node(nodes.paragraph)

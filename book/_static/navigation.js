@@ -8,7 +8,7 @@ document.addEventListener("DOMContentLoaded", () => {
     const sidebar = link?.closest(".bd-sidebar-primary");
     if (!sidebar) return;
     const [place, frame] = [link, sidebar].map((each) => each.getBoundingClientRect());
-    if (place.top < frame.top || place.bottom > frame.bottom - 2 * place.height) {
+    if (place.top < frame.top + 3 * place.height || place.bottom > frame.bottom - 2 * place.height) {
       sidebar.scrollBy({ top: place.top - frame.top - frame.height / 2, behavior: "instant" });
     }
   }

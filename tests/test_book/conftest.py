@@ -99,4 +99,15 @@ def play(titanic, grow):
             assert f"chance of {chance:.1%}" in figure.get_by_role("status").inner_text()
             figure.locator("input:checked").press("ArrowRight")
 
-    return {play.__name__: play for play in (impurity, split, importance, depth, waterfall)}
+    def lines(figure):
+        """The lines' ends, which are those of ALE, PD and the truth."""
+        ale, dependence, truth = results(figure)
+        assert min(ale, dependence) > 0.85 * truth
+        figure.get_by_role("slider").fill("4")
+        ale, dependence, truth = results(figure)
+        assert ale > 0.85 * truth and dependence < 0.5 * truth
+        figure.get_by_role("slider").press("End")
+        ale, dependence, truth = results(figure)
+        assert dependence < ale < 0.6 * truth
+
+    return {play.__name__: play for play in (impurity, split, importance, depth, waterfall, lines)}

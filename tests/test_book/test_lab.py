@@ -20,6 +20,7 @@ FIGURES = {
     "importance": "treekit.explore_importance(tree)",
     "depth": "treekit.explore_depth(X, y)",
     "waterfall": "treekit.explore_waterfall(contributions, six, log_odds=True)",
+    "lines": 'treekit.explore_lines(dict(enumerate(steps)), "Lines", "rise")',
     "again": 'treekit.explore_impurity([1, 1], ["$a$", "<b>b</b>"])',
 }
 LINKS = {
@@ -45,7 +46,9 @@ from xgboost import DMatrix, XGBClassifier
 X_train, X_held, y_train, _ = train_test_split(X, y, test_size=0.3, random_state=0)
 six = X_held.groupby(["Sex", "Pclass"]).head(1)
 booster = XGBClassifier(n_jobs=1).fit(X_train, y_train).get_booster()
-contributions = booster.predict(DMatrix(six), pred_contribs=True)"""
+contributions = booster.predict(DMatrix(six), pred_contribs=True)
+import pandas as pd
+steps = [pd.DataFrame([[0, 0, 0], [100 - n * n, 100 - 20 * n, 100]]) for n in range(9)]"""
 
 
 @pytest.fixture(scope="module")

@@ -28,6 +28,10 @@ CUT_SHORT = """all => all.filter(frame =>
     && getComputedStyle(frame).overflowX !== 'visible'
     && !getComputedStyle(frame, '::before').content.includes('→')
 ).map(frame => frame.outerHTML.slice(0, 200))"""
+# Pygments' names and numbers that lie on two lines.
+BROKEN_WORDS = """all => all
+    .filter(token => /^[nm]/.test(token.className) && token.getClientRects().length > 1)
+    .map(token => token.textContent)"""
 
 
 def address(site, source):
@@ -66,7 +70,7 @@ def test_every_page(page, site, source, scheme, width):
     problems = visit(page, address(site, source))
     if source.suffix == ".ipynb" and width == 1280:
         check_the_notebook_downloads(page, site, source)
-        check_solutions_are_folded_until_clicked(page)
+        check_solutions_are_folded_until_clicked(page, source)
         check_code_is_copied_as_written(page, source)
     page.evaluate("document.querySelectorAll('article details').forEach(d => d.open = true)")
     page.evaluate("document.fonts.ready")
@@ -106,6 +110,7 @@ def check_it_renders(page, source, width):
         text = json.dumps([shown, [cell.source for cell in cells]])
     assert drawn == [True] * sum(map(text.count, ["<img ", '"image/png"', "\n!["]))
     assert page.evaluate("document.documentElement.scrollWidth") <= width
+    assert article.locator(".cell_input pre span:not(.line)").evaluate_all(BROKEN_WORDS) == []
     assert article.locator(".explorer figure").count() == article.locator(".explorer").count()
     assert article.locator("*:not(.explorer *, mjx-container *)").evaluate_all(CUT_SHORT) == []
     # An output with nothing to show would be a bright bar in dark mode.
@@ -114,10 +119,11 @@ def check_it_renders(page, source, width):
     )
 
 
-def check_solutions_are_folded_until_clicked(page):
+def check_solutions_are_folded_until_clicked(page, source):
     solutions = page.locator("article .tag_solution").all()
-    assert len(solutions) >= 3
-    summaries = page.locator("article summary:not(.cell_output *)").all()
+    assert len(solutions) >= 3 or source.stem == "guide"
+    assert len(solutions) == source.read_text(encoding="utf-8").count('"%solution')
+    summaries = page.locator("article .exercise > details > summary").all()
     for summary, solution in zip(summaries, solutions, strict=True):
         assert not solution.is_visible()
         summary.click()
@@ -126,12 +132,17 @@ def check_solutions_are_folded_until_clicked(page):
 
 def check_code_is_copied_as_written(page, source):
     """The copy button takes a block's visible text, which wrapping must not change."""
-    shown = [text.strip() for text in page.locator("article .cell_input pre").all_inner_texts()]
-    assert shown == [
-        cell.source.removeprefix("%solution\n").strip()
+    page.evaluate("document.querySelectorAll('article .plumbing').forEach(d => d.open = true)")
+    shown = page.locator("article .cell_input").evaluate_all(
+        "all => all.map(cell => [...cell.querySelectorAll('pre')].map(code => code.innerText))"
+    )
+    written = [
+        cell.source.removeprefix("%solution\n")
         for cell in nbformat.read(source, 4).cells
         if cell.cell_type == "code" and "remove-input" not in cell.metadata.get("tags", [])
     ]
+    for blocks, code in zip(shown, written, strict=True):
+        assert re.fullmatch("\n+".join(re.escape(block.strip()) for block in blocks), code.strip())
 
 
 def check_axe_finds_nothing_serious(page):
@@ -163,7 +174,14 @@ def check_download(page, link, source):
 
 @pytest.mark.parametrize(
     ("chapter", "kind"),
-    [(1, "impurity"), (3, "split"), (4, "importance"), (5, "depth"), (14, "waterfall")],
+    [
+        (1, "impurity"),
+        (3, "split"),
+        (4, "importance"),
+        (5, "depth"),
+        (14, "waterfall"),
+        (17, "lines"),
+    ],
 )
 def test_a_chapters_figure_shows_what_helpers_computes(page, site, play, chapter, kind):
     problems = visit(page, address(site, NOTEBOOKS[chapter - 1]))
@@ -323,11 +341,11 @@ def test_the_switch_goes_there_and_back_and_the_controls_are_in_japanese(page, s
     assert {label for label in labels if label.isascii()} == set()
     page.keyboard.press("Escape")
     page.get_by_role("link", name="English").click()
-    page.wait_for_url(address(site, NOTEBOOKS[3]))
+    page.wait_for_url(f"{address(site, NOTEBOOKS[3])}*")
 
 
 def test_a_search_for_the_guide_finds_it_first(page, site):
-    assert "15-scoreboard.html#a-guide" in search(page, site, "guide").first.inner_html()
+    assert "guide.html#" in search(page, site, "guide").first.inner_html()
 
 
 @pytest.mark.parametrize(("folder", "fewest"), [("", 200), ("ja", 80)])
@@ -338,6 +356,20 @@ def test_excerpts_hold_no_markup_and_no_solution(site, folder, fewest):
     for section in sections:
         assert not re.search(r"</?(br|span|details)|\\(frac|times|sum|text)", section["text"])
         assert not re.match(r"(Exercise |演習)\d", section["heading"])
+
+
+@pytest.mark.parametrize("folder", ["", "ja"])
+def test_excerpts_hold_no_output_alt_text_or_question(site, folder):
+    script = (site / folder / "sections.js").read_text(encoding="utf-8")
+    indexed = " ".join(section["text"] for section in json.loads(script.partition("=")[2][:-2]))
+    outputs = [
+        " ".join(output.get("data", {}).get("text/plain", "").split())
+        for source in (JAPANESE if folder else NOTEBOOKS)
+        for cell in nbformat.read(source, 4).cells
+        for output in cell.get("outputs", [])
+    ]
+    long = [text for text in outputs if len(text) > 80]  # the prose may quote a short one
+    assert len(long) > 30 and [text for text in long if text in indexed] == []
 
 
 def test_a_query_stays_text_and_clear_of_the_magnifier(page, site):

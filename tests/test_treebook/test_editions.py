@@ -27,7 +27,9 @@ parts:
 """
 FILES = {
     "_toc.yml": CONTENTS,
-    "book/ja/edition.yml": "name: 日本語\nconfig: {title: 本}\ncaptions: {First: 前半}\n",
+    "book/ja/edition.yml": (
+        "name: 日本語\nuntranslated: （未訳）\nconfig: {title: 本}\ncaptions: {First: 前半}\n"
+    ),
     "ja/page.md": "# 表紙\n\n[節](../part/ja/both.md#例：2)、[先](../part/only.md#It's:-far)\n",
     "part/both.md": "# Both\n",
     "part/ja/both.md": "# 両方\n\n[下](#例：2)、[原文](../both.md)\n\n## 例：1\n\n## 例：2\n",
@@ -88,7 +90,7 @@ def test_a_translation_has_its_twins_address_under_its_language(built):
     ("page", "label", "target"),
     [
         ("part/both.html", "日本語", "../ja/part/both.html"),
-        ("part/only.html", "日本語", "../ja/page.html"),
+        ("part/only.html", "日本語（未訳）", "../ja/page.html"),
         ("search.html", "日本語", "ja/search.html"),
         ("ja/part/both.html", "English", "../../part/both.html"),
         ("ja/page.html", "English", "../page.html"),

@@ -7,6 +7,7 @@ import subprocess
 import numpy as np
 import pandas as pd
 import pytest
+from bs4 import BeautifulSoup
 from pypdf import PdfReader, PdfWriter
 from sklearn.tree import DecisionTreeRegressor
 
@@ -14,6 +15,7 @@ import treekit
 from treebook.cli import main
 from treebook.site import browser, pdf
 from treebook.site.build import build
+from treebook.site.paper_text import drop_screen_instructions
 
 SECOND = """# Two & &lt;more>
 
@@ -44,7 +46,7 @@ SQUARE = '<svg xmlns="http://www.w3.org/2000/svg"><text y="15">Square</text></sv
 
 @pytest.fixture(scope="module")
 def printed(chromium, small_book, tmp_path_factory):
-    text = "# One\n\n" + "A line.\n\n" * 60 + "## Summary\n\n[On](part/two.md#summary)\n"
+    text = "# One\n\n" + "A line.\n\n" * 50 + "## Summary\n\n[On](part/two.md#summary)\n"
     book = small_book(tmp_path_factory.mktemp("本 #1"), text)
     (book / "_toc.yml").write_text(
         "format: jb-book\nroot: page\nchapters:\n- file: part/two\n", encoding="utf-8"
@@ -72,7 +74,7 @@ def test_the_contents_and_links_lead_to_numbered_pages(printed):
         ("Summary", "5"),
     ]
     assert "Summary" in pages[3] and "Two & <more>" in pages[4]
-    assert all(page.startswith(f"{n}\n") for n, page in enumerate(pages[1:], start=2))
+    assert all(str(n) in page.splitlines()[:2] for n, page in enumerate(pages[1:], start=2))
     targets = {
         name.lstrip("/"): reader.get_destination_page_number(target) + 1
         for name, target in reader.named_destinations.items()
@@ -90,6 +92,55 @@ def test_nothing_is_folded_or_clipped(printed):
         assert last_words in text
     assert "away(https://example.org/far)" in text
     assert [page.count("→") for page in pages if "→" in page] == [64]  # every leaf, on one page
+
+
+def test_a_chapter_that_would_spill_a_line_is_set_closer(
+    chromium, small_book, tmp_path, monkeypatch
+):
+    book = small_book(tmp_path, "# One\n\n" + "A line.\n\n" * 67)
+    site = build(book, tmp_path / "site").parent
+
+    def lines_on_each_page():
+        pages = PdfReader(io.BytesIO(pdf.print_book(site, chromium))).pages[2:]
+        return [page.extract_text().count("A line.") for page in pages]
+
+    fitted = lines_on_each_page()
+    monkeypatch.setattr(pdf, "LEADINGS", ())
+    plain = lines_on_each_page()
+    assert sum(fitted) == sum(plain) == 67 and plain[-1] < 4 and min(fitted) > 8
+
+
+def test_a_running_head_keeps_any_title_as_text(chromium, small_book, tmp_path):
+    title = 'A "b" &lt;/style> c;}'
+    book = small_book(tmp_path, f"# {title}\n\n" + "A line.\n\n" * 50)
+    index = build(book, tmp_path / "site", pdf=True)
+    last = PdfReader(index.with_name("book.pdf")).pages[-1].extract_text()
+    assert "A “b” </style> c;}" in last.splitlines()[0]
+
+
+def test_the_site_links_its_pdf_only_if_one_was_printed(printed, small_book, tmp_path):
+    assert 'class="book-pdf" href="../book.pdf"' in (printed.parent / "part/two.html").read_text(
+        encoding="utf-8"
+    )
+    index = build(small_book(tmp_path), tmp_path / "site")
+    assert "book.pdf" not in index.with_name("page.html").read_text(encoding="utf-8")
+
+
+@pytest.mark.parametrize(
+    ("written", "printed"),
+    [
+        ("Guess. On screen, <b>slide</b> it. Watch.", "Guess. "),
+        ("On screen, slide. On paper, <b>sketch</b> it.", "On paper, <b>sketch</b> it."),
+        ("Nothing <b>to</b> cut.", "Nothing <b>to</b> cut."),
+    ],
+)
+def test_instructions_for_a_figures_controls_stay_off_paper(written, printed):
+    figure = '<div class="cell"><div class="explorer"></div></div>'
+    page = f"<p>On screen, all is well.</p><section><p>{written}</p>{figure}<p>{written}</p>"
+    article = BeautifulSoup(page, "html.parser")
+    drop_screen_instructions(article)
+    left = [paragraph.decode_contents() for paragraph in article.select("p")]
+    assert left == ["On screen, all is well.", printed, printed]
 
 
 def test_edge_is_found_where_windows_keeps_it(monkeypatch):

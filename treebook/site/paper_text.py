@@ -3,7 +3,7 @@
 import re
 from pathlib import Path
 
-from bs4 import NavigableString, Tag
+from bs4.element import NavigableString, Tag
 
 from treekit.language import Catalogue
 
@@ -11,12 +11,11 @@ _ = Catalogue(Path(__file__).with_name("locale"))
 
 
 def drop_screen_instructions(article: Tag) -> None:
-    """Beside an interactive figure, cut from "On screen" to "On paper" or the paragraph's end."""
+    """Around an interactive figure, cut from "On screen" to "On paper" or a paragraph's end."""
     screen, paper = _("On screen"), _("On paper")
     for cell in article.select(".cell:has(.explorer)"):
-        for paragraph in cell.find_previous_sibling(), cell.find_next_sibling():
-            if isinstance(paragraph, Tag) and paragraph.name == "p":
-                _cut(paragraph, screen, paper)
+        for paragraph in *cell.find_previous_siblings("p"), *cell.find_next_siblings("p"):
+            _cut(paragraph, screen, paper)
 
 
 def _cut(paragraph: Tag, start: str, stop: str) -> None:

@@ -1,4 +1,4 @@
-"""Print the whole book, and again until its pages have settled.
+"""Print the book, after trial printings that show where its pages break.
 
 Chromium cannot tell a page where anything falls, so each printing is read to prepare the next: for
 the numbers in the contents, and for any chapter that spills a few lines onto a page of their own.
@@ -6,6 +6,7 @@ the numbers in the contents, and for any chapter that spills a few lines onto a 
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from io import BytesIO
 from pathlib import Path
 
@@ -14,44 +15,43 @@ from pypdf import PdfReader
 
 from treebook.site.browser import print_page
 from treebook.site.paper_text import _
-from treebook.site.pdf_pages import Book, read_book
+from treebook.site.pdf_pages import Book, Chapter, read_book
 from treekit.language import ENGLISH, using_language
 
 OLDEST_BROWSER = 131  # the first that can print page numbers in the margin
 TYPESET = "typeset"  # an anchor that the page adds once its maths is ready
-LEADINGS = (1, 0.96, 1.05, 1.1, 0.93)  # the spacings of its lines that a chapter tries in turn
-MOST_PRINTINGS = len(LEADINGS) + 3
+PRINTING = Path(__file__).with_name("printing")
+LEADINGS = (0.96, 1.05, 1.1, 0.93)  # the spacings of lines that a chapter tries, if it spills
 LEAST_FILL = 180  # points of text on a chapter's last page, which is a quarter of it
 
 
 def print_book(site: Path, browser: str, language: str = ENGLISH) -> bytes:
     """The PDF of the site that is built in `site`."""
-    loader = FileSystemLoader(Path(__file__).with_name("printing"))
-    engine = Environment(loader=loader, autoescape=True)
+    engine = Environment(loader=FileSystemLoader(PRINTING), autoescape=True)
     engine.filters["css_text"] = _css_text
     template, page = engine.get_template("book.html"), site / ".print.html"
-    with using_language(language):
-        book, numbers = read_book(site), dict[str, int]()
-        leadings = {chapter.anchor: list(LEADINGS) for chapter in book.chapters}
+    leadings: dict[str, float] = {}
+
+    def printed(book: Book, numbers: dict[str, int]) -> bytes:
+        html = template.render(
+            book=book, numbers=numbers, leadings=leadings, language=language, _=_
+        )
+        page.write_text(html, encoding="utf-8")
         try:
-            for _printing in range(MOST_PRINTINGS):
-                html = template.render(
-                    book=book, numbers=numbers, leadings=leadings, language=language, _=_
-                )
-                page.write_text(html, encoding="utf-8")
-                pdf = _print(browser, page)
-                printed, numbers = numbers, page_numbers(pdf)
-                spilling = [name for name in _spilling(book, pdf) if len(leadings[name]) > 1]
-                if not spilling and printed == numbers:
-                    return pdf
-                for name in spilling:
-                    leadings[name].pop(0)
+            return _print(browser, page)
         finally:
-            page.unlink(missing_ok=True)
-    raise ValueError(
-        f"{browser} broke the pages differently at each printing. Try again, or set the "
-        "variable CHROMIUM to another Chromium or Chrome."
-    )
+            page.unlink()
+
+    with using_language(language):
+        book = unsettled = read_book(site)
+        pdf = printed(book, {})
+        for leading in LEADINGS:
+            unsettled = replace(book, chapters=list(_spilling(unsettled, pdf)))
+            if not unsettled.chapters:
+                break
+            leadings |= {chapter.anchor: leading for chapter in unsettled.chapters}
+            pdf = printed(unsettled, {})
+        return printed(book, page_numbers(printed(book, {}) if leadings else pdf))
 
 
 def _print(browser: str, page: Path) -> bytes:
@@ -71,13 +71,13 @@ def _print(browser: str, page: Path) -> bytes:
     return pdf
 
 
-def _spilling(book: Book, pdf: bytes) -> Iterator[str]:
+def _spilling(book: Book, pdf: bytes) -> Iterator[Chapter]:
     """The chapters of several pages whose last is nearly empty."""
     places = PdfReader(BytesIO(pdf)).named_destinations
     for chapter in book.chapters:
         start, end = places[f"/{chapter.anchor}"], places[f"/{chapter.anchor}.end"]
         if start.page != end.page and float(start.top or 0) - float(end.top or 0) < LEAST_FILL:
-            yield chapter.anchor
+            yield chapter
 
 
 def _css_text(text: str) -> str:

@@ -11,16 +11,21 @@ from bs4 import BeautifulSoup, Tag
 from treebook.site.paper_text import drop_screen_instructions
 
 # Without its script, an interactive figure shows its stills. Its paragraph points to the controls.
-NOT_ON_PAPER = (
-    "script, style, .headerlink, .toctree-wrapper, p:has(> a[download]), .explorer > p, "
-    ".plumbing > summary"
+NOT_ON_PAPER = ", ".join(
+    [
+        "script, style, .headerlink, .toctree-wrapper, p:has(> a[download]), .explorer > p",
+        "span[id^=section-]:empty",  # for the switch of language. It parts a heading from the next
+    ]
 )
+# Every chapter has these, just before its exercises.
+NOT_IN_CONTENTS = ".summary, :has(.quiz)"
 
 
 @dataclass(frozen=True)
 class Chapter:
     anchor: str
     part: str  # the caption that it comes under, if any
+    opens_part: bool  # of several chapters
     title: str
     sections: list[tuple[str, str]]  # the anchor and title of each
     html: str
@@ -75,16 +80,24 @@ def _chapter(name: str, page: BeautifulSoup, anchors: dict[str, str]) -> Chapter
             image["src"] = posixpath.join(posixpath.dirname(name), source)
 
     sections = []
-    for number, heading in enumerate(article.select("section > h2")):
+    for number, heading in enumerate(article.select(f"section:not({NOT_IN_CONTENTS}) > h2")):
         heading["id"] = f"{anchor}.{number}"
         sections.append((str(heading["id"]), _text(heading)))
     part = _text(page.select_one(".bd-docs-nav .caption:has(+ ul.current)"))
+    opens_part = page.select_one(".caption + ul > li.current:first-child + li") is not None
     html = article.decode_contents()
-    return Chapter(anchor, part, _text(article.select_one("h1")), sections, html)
+    return Chapter(anchor, part, opens_part, _text(article.select_one("h1")), sections, html)
 
 
 def _unfold(page: BeautifulSoup, article: Tag) -> None:
-    """Open the solutions, and move the answers to questions below the last question."""
+    """Open the code and the solutions, and move the answers below the last question."""
+    for cell in article.select(".cell_input:has(> .plumbing)"):
+        code, *rest = cell.select("pre")
+        for part in rest:
+            code.extend(list(part.contents))
+        whole = cell.select("div.highlight")[0].extract()
+        cell.clear()
+        cell.append(whole)
     for quiz in article.select(".quiz"):
         answers = page.new_tag("div", attrs={"class": "answers"})
         for question in quiz.select(".question"):
