@@ -171,7 +171,7 @@ def test_grading_stops_where_nothing_can_be_confined_unless_told_to_go_ahead(
     room = one_student
     monkeypatch.chdir(room.folder)
     monkeypatch.setattr(surroundings, "readable", lambda private: {"read": ["no such file"]})
-    assert main(room.arguments()) == 1
+    assert main([word for word in room.arguments() if word != "--unconfined"]) == 1
     said = capsys.readouterr().err
     assert "cannot be confined" in said and "WSL" in said and "--unconfined" in said
     assert not list(room.out.glob("course/autograded/*"))

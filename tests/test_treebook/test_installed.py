@@ -76,3 +76,16 @@ def test_build_and_new(installed, root, tmp_path):
     script = "import helpers; print(len(helpers.load_titanic()[0]), helpers.__file__)"
     assert python("-c", script).startswith(f"891 {site}")
     assert (site / "helpers" / "data" / "README.md").is_file()
+
+
+def test_the_students_package_leaves_out_the_masters_that_an_install_holds(installed, tmp_path):
+    assert (installed / "treebook" / "packaged" / "assignments" / "01-by-hand.ipynb").is_file()
+    (tmp_path / "roster.csv").write_text("student_id\ns1\n", encoding="utf-8")
+    options = ["--roster", "roster.csv", "--variant", "a phrase", "--out", "out"]
+    command = [sys.executable, "-m", "treebook", "assign", "01-by-hand", *options]
+    environment = os.environ | {"PYTHONPATH": str(installed)}
+    subprocess.run(command, cwd=tmp_path, env=environment, check=True)
+    with ZipFile(next(tmp_path.glob("out/*.whl"))) as package:
+        names = package.namelist()
+    assert "treebook/checks/by_hand.py" in names and "helpers/data/titanic.csv" in names
+    assert not [name for name in names if "packaged" in name or "classroom" in name]

@@ -5,6 +5,8 @@ or calls what a later release has changed. Nothing tells that for sure from a sl
 the cell has not run either way. So a check that fails below such a cell waits for a person.
 """
 
+from textwrap import fill
+
 from nbformat import NotebookNode
 from nbformat.v4 import new_output
 from nbgrader.utils import compute_checksum, is_grade, is_solution
@@ -49,6 +51,6 @@ def _hold(check: NotebookNode, causes: list[str]) -> None:
     check.metadata[KEY] = "; ".join(shown)
     text = (
         f"For the marker: the student's code stopped with an error ({stoppage(check)}). "
-        "It may have worked on their machine, so decide whether this answer is right.\n"
+        "It may have worked on their machine, so decide whether this answer is right."
     )
-    check.outputs.insert(0, new_output("stream", name="stdout", text=text))
+    check.outputs.insert(0, new_output("stream", name="stdout", text=fill(text, 100) + "\n"))
