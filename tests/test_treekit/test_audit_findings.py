@@ -136,12 +136,19 @@ def test_of_two_classes_the_page_follows_the_rarer_and_a_size_the_last():
 
 @pytest.mark.parametrize("y", [5 * np.abs(X), 5 * X - 8 * X.clip(0.5)], ids=["a valley", "a peak"])
 def test_a_number_that_turns_back_is_said_to(y):
-    assert "It turns back in between" in audited(y + NOISE, x=X).summary[1]
+    assert "turns back in between" in audited(y + NOISE, x=X).summary[1]
+
+
+def test_a_turn_in_few_rows_is_not_passed_off_as_no_gap():
+    level = np.repeat([0, 1, 2, 3], [260, 240, 60, 40])
+    y = np.array([7, 1, 2, 5])[level] > ROW % 20
+    order = np.random.default_rng(0).permutation(600)
+    assert "turns back" in audited(y[order], level=level[order]).summary[1]
 
 
 def test_effects_that_cancel_are_not_called_a_gap():
     x, z = X > 0, Z > 0
-    assert "could be chance" in audited(9 * (x ^ z) + NOISE, x=x, z=z).summary[1]
+    assert "small enough to be chance" in audited(9 * (x ^ z) + NOISE, x=x, z=z).summary[1]
 
 
 def test_a_finding_says_what_else_differs_and_holding_that_gives_the_size():
@@ -151,7 +158,9 @@ def test_a_finding_says_what_else_differs_and_holding_that_gives_the_size():
         next(text for text in audited(y, options, **columns).summary if "where 'treated'" in text)
         for options in ({}, {"holding": ["x", "w"]})
     )
-    assert "also differ in 'x', so" in plain and 'holding=["x"]' in plain and "alike" not in plain
+    assert (
+        "also differ in 'x', which" in plain and 'holding=["x"]' in plain and "alike" not in plain
+    )
     size = re.search(r"alike in 'x' and 'w', the gap is reversed: it is ([\d.]+) the other", held)
     assert float(size[1]) == pytest.approx(2, abs=0.15) and "differ" not in held
 
@@ -160,12 +169,13 @@ def test_a_column_can_be_sized_with_its_own_family_held_equal():
     drug = X + Z / 4 > 0
     report = audited(6 * X - 3 * drug + NOISE, {"holding": ["severity"]}, severity=X, drug=drug)
     assert report.families["members"].iloc[0] == ["severity", "drug"]
-    assert "where 'drug'" in report.summary[2]
+    assert not any("where 'drug'" in text for text in report.summary)
     with pytest.raises(ValueError, match="nothing in common"):
         report.size("drug", False, True)
     drug = X + 0.6 * Z > 0
     report = audited(6 * X - 3 * drug + NOISE, {"holding": ["severity"]}, severity=X, drug=drug)
     assert report.size("drug", False, True)["size"] == pytest.approx(-3, abs=0.3)
+    assert re.search("where 'drug'.*reversed", report.summary[2])
 
 
 def test_a_size_holds_equal_only_what_is_named_and_is_that_of_statsmodels():

@@ -161,6 +161,14 @@ def test_drift_that_all_shops_share_is_asked_about(order):
     assert question in report.summary[0] and report.table.loc["fuel", "verdict"] != "supported"
 
 
+def test_a_short_panel_whose_groups_all_grow_is_asked_about():
+    rng, (state, year) = np.random.default_rng(0), np.divmod(np.arange(48 * 17), 17)
+    table = pd.DataFrame({"state": state, "year": 1970 + year})
+    table["output"] = 40 * rng.normal(size=48)[state] + year + rng.normal(size=len(year))
+    table["y"] = rng.normal(size=48)[state] + np.sin(year / 2) + rng.normal(size=len(year))
+    assert 'time="year"' in asked(table, groups="state")
+
+
 @pytest.mark.parametrize("seed", range(5, 8))
 def test_a_plain_cause_is_supported_under_strong_drift(seed):
     table, rng = walks(730, seed), np.random.default_rng(seed + 1)
@@ -179,7 +187,7 @@ def test_no_evidence_is_only_for_a_column_that_could_have_been_supported():
     verdicts = report.table["verdict"]
     assert set(verdicts[["rate", "season", "rare", "same"]]) == {"untested"}
     assert verdicts["noise"] == "no evidence"
-    assert "too slowly over time: 'rate' and 'season'" in report.summary[0]
+    assert "matter a great deal: 'rate' and 'season'" in report.summary[0]
 
 
 def test_repeated_rows_are_held_out_together():

@@ -53,7 +53,7 @@ def count(problem: Problem, column: Any, bands: Bands) -> Count | None:
     form = "average" if label is None else "share"
     sentences = [Finding(form, first=first, second=second, **facts)]
     if len(compared) > 2:
-        sentences.append(Finding("extremes", count=len(compared)))
+        sentences.append(Finding("extremes", count=len(compared), column=column))
     if is_line and (turn := _turn(own)):
         sentences.append(Finding("turns", first=turn[0], second=turn[1], **facts))
     elif first["mean"] - second["mean"] < 2 * np.sqrt(first["variance"] + second["variance"]):
@@ -98,6 +98,10 @@ def _turn(line: pd.DataFrame) -> tuple[pd.Series, pd.Series] | None:
     """The two ranges between which the figure moves furthest against its way from end to end."""
     mean, variance = line["mean"].to_numpy(), line["variance"].to_numpy()
     back = np.triu(np.subtract.outer(mean, mean)) * (1 if mean[-1] >= mean[0] else -1)
-    back[back < BEYOND_CHANCE * np.sqrt(np.add.outer(variance, variance))] = 0
+    is_sure = np.abs(np.subtract.outer(mean, mean)) > BEYOND_CHANCE * np.sqrt(
+        np.add.outer(variance, variance)
+    )
+    # A turn must be beyond chance, or else undo half of a move that is.
+    back[~is_sure & ~(is_sure.any() & (back > np.ptp(mean) / 2))] = 0
     start, end = np.unravel_index(back.argmax(), back.shape)
     return (line.iloc[start], line.iloc[end]) if back.max() > TURN * np.ptp(mean) else None

@@ -42,7 +42,9 @@ def drift(problem: Problem, suspects: list[Feature], unit: Feature | None) -> Do
     is_amount = np.array([not f.is_label and len(f.values) > 20 for f in problem.features])
     key = sorting_key(problem, suspects)
     # The groups' own levels would hide a drift that they share.
-    shared = target if groups is None else _less_means(target, groups)
+    shared, X_shared = (
+        each if groups is None else _less_means(each, groups) for each in (target, X)
+    )
     clocks = _clocks(problem, [s for s in suspects if s is not unit])
     if not unit:
         clocks.append(Clock([], problem.rows, key is None))
@@ -62,7 +64,8 @@ def drift(problem: Problem, suspects: list[Feature], unit: Feature | None) -> Do
         if alike < 0.02:
             continue
         is_other = np.array([f.name not in names and not f.looks_like_id for f in problem.features])
-        has_company = (likeness(X[rows][:, is_other], periods[rows]) >= 0.4).any()
+        company = likeness(X[rows], periods[rows]), likeness(X_shared[every], periods[every])
+        has_company = (np.maximum(*company)[is_other] >= 0.4).any()
         is_trend = clock.is_regular and has_company and not is_sorted(problem.y[np.argsort(order)])
         # A mere cause can make the target wander, so that counts only along a regular clock.
         values = np.c_[X[:, is_other & is_amount], np.c_[target, shared] * clock.is_regular]

@@ -60,9 +60,10 @@ class Feature:
         """A value that the caller typed, as `numbers` would hold it."""
         if pd.isna(value):
             return np.nan
-        if self.is_label:
+        if self.is_label or len(self.values) < 2:
             labels = self.values.tolist()
-            return labels.index(find_name(value, labels, "value"))
+            place = labels.index(find_name(value, labels, "value"))
+            return float(self.numbers[self.codes == place][0])
         convert: Any = pd.to_datetime if self.kind == "dates" else pd.to_numeric
         x, there = _as_numbers(convert(pd.Index([value]), "coerce"))[0], _as_numbers(self.values)
         there = there[np.isfinite(there)]

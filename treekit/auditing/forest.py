@@ -87,7 +87,7 @@ class _FittedForest:
         # Held-out impurity measures from the training means, which a period or a group can leave.
         has_levels = self.problem.named_groups is not None and not self.problem.classes
         may_move = has_levels or self.problem.times is not None
-        method: Any = held_out_covariance if may_move and X.shape[1] > 1 else held_out_importance
+        method: Any = held_out_covariance if may_move else held_out_importance
         scores = method(self.forest, X[known], self.y[known]) if len(known) else 0
         return {
             "impurity": importance(self.forest).to_numpy(),

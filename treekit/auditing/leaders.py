@@ -16,6 +16,7 @@ from treekit.auditing.verdicts import SUPPORTED, UNCLEAR
 from treekit.figures.digits import decimals_for
 
 MOST_LEADERS = 5
+SIZES = "size", "size_reversed", "size_unclear"
 
 
 @dataclass(frozen=True)
@@ -39,24 +40,30 @@ def describe(
     holding, time = problem.columns.holding, problem.columns.time
     subjects = {}
     for members in families["members"]:
-        # If the leader is held equal, the caller is asking about the next of its family too.
+        # If the leader is held equal, the next of its family gets a finding too, if it has a size.
         for name in members[0], *[n for n in members if n not in (holding or [])][:1]:
             subjects[name] = [other for other in members if other != name]
-    names = [*subjects, *([] if time is None else [time])]
+    leading_names = [
+        n for n in [*families.index, time] if n is not None and not problem.read[n].is_name
+    ]
+    names = dict.fromkeys([*subjects, *leading_names])
     rows = problem.counted.index.to_numpy()
     bands = {n: bands_of(encode(n, table[n], rows, []), n in private) for n in names}
     leaders = []
     for name, relatives in subjects.items():
         found = count(problem, name, bands[name])
-        sentences = list(found.sentences) if found else [Finding("no_count", column=name)]
-        if relatives:
-            sentences.append(Finding("goes_with", column=name, columns=relatives))
-        held = [] if holding is None else held_for(problem, name, holding)
+        first, *remarks = found.sentences if found else [Finding("no_count", column=name)]
+        sentences, held = [first], [] if holding is None else held_for(problem, name, holding)
         if found and held:
             sentences.append(_size(problem, found, held))
-        others = [n for n in bands if n not in (name, *held) and not problem.read[n].is_name]
+        if name not in families.index and sentences[-1].kind not in SIZES:
+            continue
+        others = [n for n in leading_names if n not in (name, *relatives, *held)]
         if found and (unlike := [other for other in others if differ(found, bands[other])]):
             sentences.append(Finding("unlike", columns=unlike, holding=[*(holding or []), *unlike]))
+        sentences += remarks
+        if relatives:
+            sentences.append(Finding("goes_with", column=name, columns=relatives))
         leaders.append(Leader(name, found, sentences))
     return leaders
 
