@@ -9,7 +9,7 @@ import pandas as pd
 
 from helpers._internal.arguments import name_list, require_feature
 from helpers._internal.columns import as_table
-from helpers._internal.models import transformed, unwrapped
+from helpers._internal.models import steps_of, transformed, unwrapped
 from helpers._internal.types import Families
 
 
@@ -43,31 +43,34 @@ def families_in_trees(
 
     A family may list the Pipeline's own input columns, and then gets all that is made from them.
     """
-    if families is None:
-        return families_of(None, seen)
-    model, X, seen = unwrapped(model)[0], as_table(X), list(seen)
-    inputs = set(X.columns) - set(seen) if isinstance(X, pd.DataFrame) else set()
-    lists, made_by = _lists(families), {}
+    model, X = unwrapped(model)[0], as_table(X)
+    if families is None or len(steps_of(model)) == 1 or not isinstance(X, pd.DataFrame):
+        return families_of(families, seen)
+    made, lists = _made(model, X, seen), _lists(families)
+
+    def made_from(columns: list[Any]) -> list[Any]:
+        """Which of the trees' columns change when these columns of `X` move down by one row."""
+        moved = X.copy()
+        moved[columns] = X[columns].iloc[np.roll(np.arange(len(X)), 1)].set_axis(X.index)
+        again = _made(model, moved, seen)
+        return list(made.columns[((made != again) & (made.notna() | again.notna())).any()])
+
+    traced = []
     for name, members in lists.items():
-        if before := [member for member in members if member in inputs]:
-            made_by[name] = _made_from(before, model, X, seen)
-            lists[name] = [*{*made_by[name], *members} - inputs]
-    if made_by:
+        if inputs := [member for member in members if member in X]:
+            others = [member for member in members if member not in X or member in made]
+            lists[name] = list(dict.fromkeys(made_from(inputs) + others))
+            traced.append(name)
+    if traced:
         # What never varies, such as a label that X lacks, cannot be traced. It scores 0 anywhere.
-        placed = {*X.columns, *chain(*lists.values()), *_made_from(list(X), model, X, seen)}
-        lists[next(iter(made_by))] += [column for column in seen if column not in placed]
+        placed = {*X.columns, *chain(*lists.values()), *made_from(list(X))}
+        lists[traced[0]] += [column for column in seen if column not in placed]
     return families_of({name: members for name, members in lists.items() if members}, seen)
 
 
-def _made_from(columns: list[Any], model: Any, X: pd.DataFrame, seen: list[Any]) -> list[Any]:
-    """Which of the trees' columns change when some `columns` of `X` move down by one row."""
-    moved = X.copy()
-    moved[columns] = X[columns].iloc[np.roll(np.arange(len(X)), 1)].set_axis(X.index)
-    before, after = (
-        pd.DataFrame(rows.toarray() if hasattr(rows, "toarray") else rows).set_axis(seen, axis=1)
-        for rows in (transformed(model, X), transformed(model, moved))
-    )
-    return [column for column in seen if not before[column].equals(after[column])]
+def _made(model: Any, X: pd.DataFrame, seen: Any) -> pd.DataFrame:
+    rows = transformed(model, X)
+    return pd.DataFrame(rows.toarray() if hasattr(rows, "toarray") else rows).set_axis(seen, axis=1)
 
 
 def _lists(families: Families) -> dict[Any, list[Any]]:

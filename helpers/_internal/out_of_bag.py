@@ -46,7 +46,10 @@ def _require_training_rows(rows: Rows) -> None:
     # With warm_start, each tree may have been grown on different rows.
     checked = range(len(samples)) if forest.warm_start else (0, -1)
     if not all(grew_on(rows, tree, samples[tree]) for tree in checked):
-        raise ValueError(f"Pass every tree's training rows in their original order, {OTHERWISE}")
+        raise ValueError(
+            "These rows do not reach the trees as in training. Pass every tree's training rows in "
+            f"their original order, with no step such as a TargetEncoder before them, {OTHERWISE}"
+        )
 
 
 def _require_no_copies(rows: Rows) -> None:

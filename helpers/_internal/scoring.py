@@ -1,21 +1,24 @@
 """How well a model of any kind predicts some rows, for the methods that shuffle them."""
 
-from contextlib import suppress
 from typing import Any
 
 import numpy as np
 import pandas as pd
+from sklearn.base import ClassifierMixin
 from sklearn.calibration import CalibratedClassifierCV
 from sklearn.frozen import FrozenEstimator
 from sklearn.metrics import check_scoring
+from sklearn.utils.validation import check_is_fitted
 
 from helpers._internal.columns import as_table, require_fitted_columns
 from helpers._internal.libraries import as_estimator
 from helpers._internal.models import classes_of, refuse
 from helpers._internal.routes import routes_of
 from helpers._internal.rows import targets_of
-from helpers._internal.training import require_unlike_training_table
+from helpers._internal.training import TrainingRowsError, require_unlike_training_table
 
+CLEARLY = 4  # standard errors
+TINY = 1e-15  # keeps a chance of 0 from being divided by
 FEWEST_ROWS = 20
 # Two leaves' worth for each grouping tree. With fewer, the shuffle would not be conditional.
 FEWEST_TRAINING_ROWS, FEWEST_TO_HALVE = 60, 40
@@ -29,12 +32,21 @@ class Scorer:
         self.table, self.is_named = _frame(X, "X", FEWEST_ROWS), hasattr(X, "columns")
         self.names = self.table.columns if self.is_named else [f"x{n}" for n in self.table]
         require_fitted_columns(model, X)
+        if isinstance(model, ClassifierMixin) and not classes_of(model):
+            check_is_fitted(model)
         self.y, self.targets, self.classes = y, targets_of(model, X, y), classes_of(model)
-        with suppress(TypeError):  # only trees that can be read will know their training rows
+        try:
             routes_of(model, X, y)
+        except TrainingRowsError:
+            raise
+        except (TypeError, ValueError):
+            pass  # only trees that can be read will know their training rows
         if scoring is None and self.classes and not hasattr(model, "predict_proba"):
-            model = CalibratedClassifierCV(FrozenEstimator(model), cv=2).fit(X, y)
+            model = CalibratedClassifierCV(FrozenEstimator(model), cv=2).fit(X, np.ravel(y))
         self.model, self.scoring = model, scoring
+        if scoring is None and self.classes:
+            self.outcomes = self.targets[:, np.newaxis] == np.arange(len(self.classes))
+            self.balance = _balance(self._chances(self.table), self.outcomes)
 
     def score(self, table: pd.DataFrame) -> float:
         """The model's score on a shuffled `table`. Higher is better."""
@@ -49,16 +61,36 @@ class Scorer:
             if predicted.shape[1] > 1:
                 refuse(self.model, "has several targets or quantiles", "Fit a model for each one.")
             return np.asarray((predicted[:, 0] - self.targets) ** 2)
+        squares = ((_rescaled(self._chances(table), self.balance) - self.outcomes) ** 2).sum(axis=1)
+        return np.asarray(squares / 2 if len(self.classes) == 2 else squares)
+
+    def _chances(self, table: pd.DataFrame) -> np.ndarray:
         chances = np.asarray(self.model.predict_proba(self._given(table)), dtype=float)
         if chances.ndim != 2 or (chances < 0).any() or (chances > 1).any():
             problem = "gives raw scores for chances, as with a custom objective or binary:logitraw"
             refuse(self.model, problem, "Use held_out_covariance.")
-        outcomes = self.targets[:, np.newaxis] == np.arange(len(self.classes))
-        squares = ((chances - outcomes) ** 2).sum(axis=1)
-        return np.asarray(squares / 2 if len(self.classes) == 2 else squares)
+        return chances
 
     def _given(self, table: pd.DataFrame) -> Any:
         return table if self.is_named else table.to_numpy()
+
+
+def _balance(chances: np.ndarray, outcomes: np.ndarray) -> np.ndarray:
+    """A factor for each class's chances, which is 1 unless they are clearly off on average.
+
+    Class weights and oversampling make a rare class's chances too high. A shuffle that lowers
+    them then improves the score, and a true cause would come out below zero.
+    """
+    factors, misses = np.ones(chances.shape[1]), outcomes - chances
+    if (np.abs(misses.mean(axis=0)) > CLEARLY * misses.std(axis=0) / len(misses) ** 0.5).any():
+        for _ in range(100):
+            factors *= (outcomes.mean(axis=0) + TINY) / _rescaled(chances, factors).mean(axis=0)
+    return factors
+
+
+def _rescaled(chances: np.ndarray, factors: np.ndarray) -> np.ndarray:
+    weighted = (chances + TINY) * factors
+    return np.asarray(weighted / weighted.sum(axis=1, keepdims=True))
 
 
 def training_table(X: Any, X_train: Any) -> pd.DataFrame | None:

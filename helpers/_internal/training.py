@@ -10,10 +10,14 @@ from helpers._internal.trees import LEAF, Route
 CHANCE = 1e-3  # a match with the training rows that is rarer than this is taken to be no accident
 IMPOSSIBLE = 1e-9
 FAR = 10  # standard deviations of the training target
-TRAINING_ROWS = (
-    "X holds the model's training rows, on which noise scores above zero. "
-    "Pass only rows that it was not fitted to, or use oob_importance for a forest."
-)
+
+
+class TrainingRowsError(ValueError):
+    def __str__(self) -> str:
+        return (
+            "X holds the model's training rows, on which noise scores above zero. "
+            "Pass only rows that it was not fitted to, or use oob_importance for a forest."
+        )
 
 
 def require_new_rows(rows: Rows) -> None:
@@ -26,7 +30,7 @@ def require_new_rows(rows: Rows) -> None:
     if _is_rare_to_fill(trained, n) or (
         _is_rare_to_match(trained) and drawn.max() < n and grew_on(rows, 0, drawn)
     ):
-        raise ValueError(TRAINING_ROWS)
+        raise TrainingRowsError
 
 
 def require_new_to_boosted(trees: list[Route]) -> None:
@@ -41,7 +45,7 @@ def require_new_to_boosted(trees: list[Route]) -> None:
             n == trained.sum() and _is_rare_to_match(trained)
         )
     if is_rare:
-        raise ValueError(TRAINING_ROWS)
+        raise TrainingRowsError
 
 
 def _is_rare_to_fill(trained: np.ndarray, n: int) -> bool:

@@ -32,7 +32,7 @@ def patients(make_target):
     table["result"] = make_target(dose + 2 * (ward == "north") - 0.7 + error / 2)
     for name in "dose (mg)", "ward", "note", "result":
         table[name] = table[name].mask(rng.random(600) < 0.05)
-    return table.assign(patient=rng.integers(200, size=600), month=np.arange(600) // 10)
+    return table.assign(patient=rng.integers(200, size=600), month=np.arange(600) // 10, year=2020)
 
 
 def run(tmp_path, kind, partition):
@@ -46,7 +46,7 @@ def run(tmp_path, kind, partition):
         "features =": "features = ['noise', 'dose (mg)', 'ward', 'smokes', 'note']",
         "groups =": f"groups = {groups}",
         "families =": "families = {'noises': ['noise', 'smokes']}",
-        "column, holding": "column, holding = 'dose (mg)', ['ward', 'smokes']",
+        "column, holding": "column, holding = 'dose (mg)', ['ward', 'smokes', 'year']",
         "reported_class =": f"reported_class = {followed!r}",
         "change =": "change = rows[column]",
     }

@@ -11,6 +11,7 @@ from scipy import sparse
 from sklearn import ensemble
 from sklearn.compose import TransformedTargetRegressor, make_column_transformer
 from sklearn.exceptions import NotFittedError
+from sklearn.impute import SimpleImputer
 from sklearn.linear_model import LinearRegression
 from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
@@ -526,3 +527,12 @@ def test_an_experiment_repeated_at_the_same_settings_is_scored_without_one_row()
     with pytest.raises(ValueError, match="training rows"):
         held_out_covariance(model, X, second)
     assert held_out_covariance(model, X[1:], second[1:]).idxmax() == "x0"
+
+
+def test_a_family_gets_what_is_made_from_a_column_that_also_keeps_its_name():
+    (X, y), (X_new, y_new) = (table("two", seed, messy=True) for seed in (0, 1))
+    model = make_pipeline(SimpleImputer(add_indicator=True), make("RandomForest", "two"))
+    rows = model.fit(X.drop(columns="kind"), y), X_new.drop(columns="kind"), y_new
+    found = held_out_covariance(*rows, families={"weak": ["weak"]})
+    assert list(found.index) == ["the cause", "weak", "noise"]
+    assert found["weak"] == pytest.approx(held_out_covariance(*rows).filter(like="weak").sum())

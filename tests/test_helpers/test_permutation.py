@@ -2,12 +2,14 @@ import numpy as np
 import pandas as pd
 import pytest
 from numpy.testing import assert_allclose
-from sklearn.compose import make_column_transformer
+from sklearn.compose import TransformedTargetRegressor, make_column_transformer
 from sklearn.ensemble import HistGradientBoostingClassifier
+from sklearn.exceptions import NotFittedError
 from sklearn.inspection import permutation_importance
 from sklearn.linear_model import LinearRegression, LogisticRegression
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer
+from sklearn.tree import DecisionTreeRegressor
 
 from helpers import group_permutation
 
@@ -92,3 +94,34 @@ def test_it_is_seeded_and_takes_arrays():
     plain = group_permutation(model.fit(X.to_numpy(), y), X.to_numpy(), list(y))
     assert list(plain.index) == ["x0", "x1", "x2"]
     assert_allclose(plain, found)
+
+
+@pytest.mark.parametrize("cuts", [[3], [2.5, 3.5]], ids=str)
+def test_balancing_a_rare_class_does_not_put_related_causes_below_zero(cuts):
+    X, y = table(n=6000)
+    X["weak"] = (X["weak"] + X["cause"]) / 2**0.5
+    y = np.digitize(y + X["weak"] / 2, cuts)
+    plain, balanced = (
+        group_permutation(LogisticRegression(class_weight=weight).fit(X, y), X, y)
+        for weight in (None, "balanced")
+    )
+    assert (balanced["score"] > 3 * balanced["se"]).tolist() == [True, True, False]
+    assert_allclose(balanced["score"], plain["score"], rtol=0.2, atol=0.001)
+
+
+def test_a_model_of_the_logarithm_may_meet_a_zero():
+    X, y = table()
+    model = TransformedTargetRegressor(
+        DecisionTreeRegressor(max_depth=3), func=np.log, inverse_func=np.exp
+    )
+    model.fit(X[:200], np.exp(y[:200]))
+    with np.errstate(divide="ignore"):
+        assert (
+            group_permutation(model, X[200:], np.exp(y[200:]).round())["score"].idxmax() == "cause"
+        )
+
+
+def test_an_unfitted_classifier():
+    X, y = table()
+    with pytest.raises(NotFittedError):
+        group_permutation(LogisticRegression(), X, np.where(y > 0, "yes", "no"))
