@@ -44,7 +44,7 @@ def build() -> bool:
     ]
     both, english = (statistics.median(cpu[name][1:]) for name in ("both", "English"))
     if english:  # Windows does not report it
-        print(f"{'the same in CPU seconds':44} {both:.4g} / {english:.4g} = {both / english:.2f}")
+        met.append(judge("the same in CPU seconds", both, english, 1.75))
     return all(met)
 
 

@@ -7,4 +7,5 @@ config:
   author: tree-importance-book執筆者一同
 captions:
   "Part I: How the number is made": 第I部：重要度はどう計算されるか
+  "Part II: What to do instead": 第II部：代わりに何を使うか
   Reference: 資料

@@ -6,6 +6,7 @@ Its numbers are checked in test_prose.py.
 import ast
 import re
 import shutil
+import subprocess
 import tomllib
 from pathlib import Path
 
@@ -14,6 +15,7 @@ import pytest
 from bs4 import BeautifulSoup
 from markdown_it import MarkdownIt
 from mdit_py_plugins.dollarmath import dollarmath_plugin
+from nbformat.v4 import new_markdown_cell, new_notebook
 
 from treebook import twins
 from treekit.interactive.quiz import QUESTIONS
@@ -51,8 +53,19 @@ def is_text(node):
     return isinstance(node, ast.JoinedStr) or isinstance(getattr(node, "value", None), str)
 
 
+def gives_japanese_headers(node):
+    """Whether it is a call that only names a table's rows or columns in Japanese."""
+    if getattr(getattr(node, "func", None), "attr", None) not in ("rename", "rename_axis"):
+        return False
+    given = [*node.args, *(keyword.value for keyword in node.keywords)]
+    labels = [x for each in given for x in (each.values if isinstance(each, ast.Dict) else [each])]
+    return all(is_text(label) and re.search(JAPANESE, ast.unparse(label)) for label in labels)
+
+
 def same_code(ours, theirs):
-    """Whether two syntax trees are equal, except where ours has a string in Japanese."""
+    """Whether two syntax trees are equal, except for our Japanese strings and headers."""
+    if gives_japanese_headers(ours) and same_code(ours.func.value, theirs):
+        return True
     if isinstance(ours, list):
         return len(ours) == len(theirs) and all(map(same_code, ours, theirs))
     if not isinstance(ours, ast.AST):
@@ -91,7 +104,8 @@ class TestTwin:
     def test_no_english_cell_has_changed_since_it_was_translated(self, path):
         stale, name = " ".join(twins.stale_cells(path)), path.relative_to(ROOT).as_posix()
         assert not stale, (
-            f"Translate these cells again, then run: python -m treebook.twins {name} {stale}"
+            f"Translate these cells again, then run: python -m treebook.twins {name} {stale}\n"
+            + twins.changes(path)
         )
 
     def test_it_has_the_same_cells(self, path):
@@ -155,6 +169,10 @@ def test_the_same_choices_are_right(file):
     ("japanese", "expected"),
     [
         ('show(X["Fare"], 2, f"{b}のうち{a:.1f}", "題")  # 注', True),
+        ('show(X["Fare"].rename({"min": "最小"}), 2, f"{b}のうち{a:.1f}", "題")', True),
+        ('show(X["Fare"].rename_axis("客"), 2, f"{b}のうち{a:.1f}", "題")', True),
+        ('show(X["Fare"].rename({"min": "max"}), 2, f"{b}のうち{a:.1f}", "題")', False),
+        ('show(X["Fare"].drop("最小"), 2, f"{b}のうち{a:.1f}", "題")', False),
         ('show(X["Sex"], 2, f"{b}のうち{a:.1f}", "題")', False),
         ('show(X["Fare"], 2.0, f"{b}のうち{a:.1f}", "題")', False),
         ('show(X["Fare"], "二", f"{b}のうち{a:.1f}", "題")', False),
@@ -195,8 +213,54 @@ def test_a_changed_cell_or_question_is_stale_until_it_is_marked(tmp_path, capsys
     assert twins.stale_cells(path) == [first.id, quiz.id]
 
     twins.main([str(path), first.id])
-    assert capsys.readouterr().out == f"Stale: {quiz.id}\n"
+    assert capsys.readouterr().out.startswith(f"Stale: {quiz.id}\n")
     before = path.read_bytes()
     with pytest.raises(SystemExit):
         twins.main([str(path), quiz.id, "nowhere"])
     assert "id nowhere" in capsys.readouterr().err and path.read_bytes() == before
+
+
+@pytest.fixture
+def pair(tmp_path):
+    """A translation of two cells that is up to date, and a function that rewrites its English."""
+    path = tmp_path / "ja" / "章.ipynb"
+    path.parent.mkdir()
+
+    def write(text, file=tmp_path / path.name, **more):
+        made = [new_markdown_cell(source, id=id_) for id_, source in {"a": text, **more}.items()]
+        nbformat.write(new_notebook(cells=made), file)
+
+    write("One. Two. Three. It is 0.4 £. Five.", b="Same.")
+    write("訳", path, b="訳")
+    twins.mark(path, ["a", "b"])
+    return path, write
+
+
+def test_a_stale_cell_shows_what_changed_since_it_was_translated(pair, tmp_path, capsys):
+    def commit():
+        who = ["-c", "user.name=Test", "-c", "user.email=test@example.com"]
+        for command in ["init"], ["add", "."], [*who, "commit", "--no-gpg-sign", "-m", "Change"]:
+            subprocess.run(["git", *command], cwd=tmp_path, check=True, capture_output=True)
+
+    path, write = pair
+    commit()
+    assert twins.changes(path) == ""
+    write("One. Two. Three. It is 0.5 £. Five.", b="Same.")
+    commit()
+    twins.english_twin(path).write_text("<<<<<<< a merge gone wrong", encoding="utf-8")
+    commit()
+    write("One. Two. Three. It is 0.6 £. Five.", b="Same.", c="More.")
+    twins.main([str(path)])
+    assert capsys.readouterr().out.splitlines() == [
+        *["Stale: a c", "", "Cell a:", " Three.", "-It is 0.4 £.", "+It is 0.6 £.", " Five.", ""],
+        *["Cell c is new, or git lacks its earlier English. It now reads:", "+More."],
+    ]
+
+
+@pytest.mark.parametrize("has_git", [True, False])
+def test_without_a_history_a_stale_cell_shows_its_whole_english(pair, monkeypatch, has_git):
+    path, write = pair
+    if not has_git:
+        monkeypatch.setenv("PATH", "")
+    write("One. Six.", b="Same.")
+    assert twins.changes(path).endswith("It now reads:\n+One.\n+Six.\n")

@@ -9,7 +9,7 @@ import tomllib
 from collections import Counter
 from decimal import Decimal
 from functools import cache
-from itertools import dropwhile, takewhile
+from itertools import dropwhile, groupby, takewhile
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -48,6 +48,11 @@ def quoted(text):
         for written, value in numbers(text)
         if not written[-1].isdigit() or "." in written
     ]
+
+
+def in_order(text):
+    """The values quoted. One that comes twice running counts once, as where English says "it"."""
+    return [value for value, _ in groupby(value for _, value in quoted(text))]
 
 
 def is_shown(value, outputs):
@@ -147,11 +152,17 @@ def test_a_translation_quotes_and_computes_the_numbers_of_its_twin(path):
     twins = {cell.id: cell for cell in read(english_twin(path))}
     for cell in read(path):
         twin = twins[cell.id]
-        said, meant = ({value for _, value in quoted(prose(each))} for each in (cell, twin))
-        assert said == meant, f"The text of cell {cell.id}"
+        said, meant = (in_order(prose(each)) for each in (cell, twin))
+        assert said == meant, f"The text of cell {cell.id} needs these numbers, in this order."
         shown, computed = (Counter(numbers_shown(each)) for each in (cell, twin))
         assert not computed - shown, f"The output of cell {cell.id}"
         assert all(value % 1 == 0 for value in shown - computed), f"The output of cell {cell.id}"
+
+
+def test_two_numbers_of_a_translation_cannot_change_places():
+    english = in_order("Fare has 0.465, and Sex 41%.")
+    assert in_order("Fareは0.465です。0.465に対して、Sexは41％です。") == english
+    assert in_order("Fareは41%、Sexは0.465です。") != english
 
 
 @pytest.mark.parametrize("path", PAGES, ids=name_of)
