@@ -25,7 +25,7 @@ MOST_GROWTH = 1.2  # of a drawing. A chart can grow further, since figures.css h
 
 
 def figures_in(tree: Any) -> Iterator[Any]:
-    """The outputs that are figures. A picture inside a report is not one."""
+    """The outputs that are figures."""
     for node in tree.findall(nodes.container):
         if "cell_output" in node["classes"]:
             for output in node.children:
@@ -36,9 +36,7 @@ def figures_in(tree: Any) -> Iterator[Any]:
 
 def dress_figures(app: Any, tree: Any, page: str) -> None:
     chapter = app.env.toc_secnumbers.get(page, {}).get("", ())
-    figures = list(figures_in(tree))
-    reports = [n for n in tree.findall(nodes.raw) if not any(n is each for each in figures)]
-    for count, node in enumerate(figures, start=1):
+    for count, node in enumerate(list(figures_in(tree)), start=1):
         label = _("Figure {number}").format(number=".".join(map(str, [*chapter, count])))
         if isinstance(node, nodes.image):
             caption = _caption(label, _first_sentence(escape(node.get("alt", ""))))
@@ -46,8 +44,6 @@ def dress_figures(app: Any, tree: Any, page: str) -> None:
             node.parent.replace(node, [start, node, end])
         else:
             node[:] = [nodes.Text(_numbered(node.astext(), label))]
-    for node in reports:
-        node[:] = [nodes.Text(PICTURE.sub(_restyled, node.astext()))]
 
 
 def _numbered(html: str, label: str) -> str:
@@ -67,7 +63,7 @@ def _numbered(html: str, label: str) -> str:
     return f'<figure class="numbered" style="{style}">{html}{caption}</figure>'
 
 
-def _restyled(picture: re.Match[str], crop: bool = False) -> str:
+def _restyled(picture: re.Match[str], crop: bool) -> str:
     root, _, rest = b64decode(picture["svg"]).decode().partition(">")
     if crop:
         top, box = int(picture["top"]), re.findall(r'viewBox="0 0 (\S+) (\S+)"', root)[0]

@@ -117,13 +117,10 @@ def test_every_chapter_numbers_its_figures_and_sets_its_ending_apart(site, folde
         assert len(article.select(".exercise")) == len(article.select(".tag_solution"))
 
 
-@pytest.mark.parametrize(
-    "chapter", ["02-iris", "04-titanic-depth-4", "11-your-data", "16-which-columns"]
-)
+@pytest.mark.parametrize("chapter", ["02-iris", "04-titanic-depth-4", "16-which-columns"])
 def test_figures_take_the_colour_of_the_page(page, site, chapter):
     """The reader's own choice of theme counts, and not the computer's."""
     open_page(page, site / "notebooks" / f"{chapter}.html", height=1500)
-    page.evaluate("document.querySelectorAll('.cell_output details').forEach(d => d.open = true)")
     for theme, paper in ("dark", 24), ("light", 255):
         page.evaluate("theme => document.documentElement.dataset.theme = theme", theme)
         images = page.locator(".cell_output img:visible").all()

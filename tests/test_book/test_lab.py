@@ -48,7 +48,7 @@ six = X_held.groupby(["Sex", "Pclass"]).head(1)
 booster = XGBClassifier(n_jobs=1).fit(X_train, y_train).get_booster()
 contributions = booster.predict(DMatrix(six), pred_contribs=True)
 import pandas as pd
-steps = [pd.DataFrame([[0, 0, 0], [100 - n * n, 100 - 20 * n, 100]]) for n in range(9)]"""
+steps = [pd.DataFrame([[0, 0, 0], [100 - n**3 / 10, 100 - 20 * n, 100]]) for n in range(9)]"""
 
 
 @pytest.fixture(scope="module")
