@@ -36,7 +36,9 @@ def auc(problem: Problem, folds: Sequence[Fold]) -> float:
         roc_auc_score(problem.y[fold.held] == kind, fold.evened[:, kind].round(12))
         for fold in folds
         if np.ptp(problem.y[fold.held])
-        for kind in np.unique(problem.y[fold.held])
+        for kind in np.unique(problem.y[fold.held])[
+            len(problem.classes) == 2 :
+        ]  # two give one area
     ]
     return float(np.mean(areas or 0.5))
 
