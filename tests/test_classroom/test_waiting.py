@@ -29,7 +29,7 @@ def graded(room, *code, **answers):
         ("from google.colab import drive", "No module named 'google"),
         ("open('/content/drive/notes.txt')", "FileNotFoundError"),
         ("import helpers\nhelpers.plot_bars", "has no attribute 'plot_bars'"),
-        (TRAINING_ROWS, "ValueError"),
+        (TRAINING_ROWS, "training rows"),
     ],
 )
 @pytest.mark.parametrize("place", ["an added cell", "the answer's cell", "the function"])
