@@ -149,7 +149,9 @@ def test_a_chart_fills_the_column_without_its_title(page, site):
 @pytest.mark.parametrize("width", [1280, 375])
 @pytest.mark.parametrize("chapter", ["14-shap", "18-bike-rentals"])
 def test_the_sidebar_shows_the_current_chapter(page, site, chapter, width):
-    open_page(page, site / "notebooks" / f"{chapter}.html", width, height=600)
+    """Coming from another page, the theme keeps the sidebar where it was."""
+    for name in "guide", chapter:
+        open_page(page, site / "notebooks" / f"{name}.html", width, height=600)
     if width == 375:
         page.locator(".primary-toggle:visible").click()
     expect(page.locator(".bd-docs-nav a.current")).to_be_in_viewport(ratio=0.9)
