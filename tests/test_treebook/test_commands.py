@@ -56,7 +56,7 @@ def test_rebuilding(tmp_path, small_book, monkeypatch, capsys):
 
 @pytest.mark.parametrize("fault", [KeyboardInterrupt(), OSError(errno.ENOSPC, "full")])
 def test_a_build_that_was_cut_short_can_be_run_again(tmp_path, monkeypatch, fault):
-    def make_site(book, scratch):
+    def make_site(book, scratch, pdf):
         (site := scratch / "_build" / "html").mkdir(parents=True)
         (site / "index.html").write_text("whole", encoding="utf-8")
 
