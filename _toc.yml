@@ -1,7 +1,7 @@
 format: jb-book
 root: book/welcome
 parts:
-  - caption: In a hurry
+  - caption: The book in brief
     chapters:
       - file: notebooks/guide
   - caption: "Part I: How the number is made"

@@ -9,13 +9,14 @@ from figures import figures_in
 from sphinx.locale import _
 
 FEWEST_IMPORTS = 3  # an import or two are usually the point of their cell
+# A solution is behind one click already, and a recipe must be copied with all its lines.
+WHOLE = {"tag_solution", "tag_recipe"}
 
 
 def fold_plumbing(app: Any, tree: Any, page: str) -> None:
     for block in list(tree.findall(nodes.literal_block)):
         cell = block.parent.parent
-        # A solution is behind one click already.
-        if "cell_input" in block.parent["classes"] and "tag_solution" not in cell["classes"]:
+        if "cell_input" in block.parent["classes"] and not WHOLE & set(cell["classes"]):
             parts = parts_of(block.astext(), has_figure=any(figures_in(cell)))
             if any(label for label, _code in parts):
                 block.parent.replace(block, [n for part in parts for n in _shown(block, *part)])

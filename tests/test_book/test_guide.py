@@ -83,3 +83,8 @@ def test_the_recipes_find_the_two_causes_and_the_size(tmp_path, kind, partition)
     assert set(book.kept[2]) == {"dose (mg)", "ward"} and book.errors[2] < 0.8 * book.errors[1]
     assert 0.1 < book.low < book.size < book.high
     assert book.low < 1 < book.high or book.has_classes
+
+
+def test_the_site_shows_every_line_of_a_recipe(site):
+    page = (site / "notebooks" / "guide.html").read_text(encoding="utf-8")
+    assert "group_permutation" in page and 'class="plumbing"' not in page

@@ -8,7 +8,6 @@ import pandas as pd
 from sklearn.isotonic import isotonic_regression
 
 from treekit.figures.chart import (
-    WIDTH,
     finite_table,
     label_rows,
     picture_of,
@@ -148,58 +147,6 @@ def plot_spread(
         dots = _("; ").join(facts)
         alt = _("{title}. Dots of {x}, one per run: {facts}.", title=title, x=xlabel, facts=dots)
         return picture_of(ax, alt)
-
-
-def plot_dependence(
-    predicted: "pd.Series[float]",
-    texts: list[str],
-    title: str,
-    label: str,
-    limits: tuple[float, float],
-    *,
-    as_curve: bool,
-) -> Picture:
-    """An audit's partial dependence, on an axis with these `limits`: a curve, or a dot per value.
-
-    `texts` has each prediction as it should be written.
-    """
-    colour, x = book_colour(str(predicted.name)) or GREY, predicted.index
-    unit = "%" if texts[0].endswith("%") else ""
-
-    def tick(value: float, _: Any) -> str:
-        return f"{value * (100 if unit else 1):z,.10g}{unit}"
-
-    if not as_curve:
-        labels = [shorten(value, 10) for value in x]
-        with titled_axes(title, 24 * len(x) + 8, max(60, room_for(labels)), room_for(texts)) as ax:
-            ax.plot(predicted, range(len(x)), "o", color=colour, mec=INK, mew=0.5, clip_on=False)
-            for row, (value, text) in enumerate(zip(predicted, texts, strict=True)):
-                ax.annotate(text, (value, row), (7, 0), textcoords="offset points", va="center")
-            label_rows(ax, labels)
-            ax.set(xlim=limits, ylim=(len(x) - 0.4, -0.6), xlabel=label)
-            ax.locator_params(axis="x", nbins=3)
-            ax.xaxis.set_major_formatter(tick)
-            ax.grid(axis="x", alpha=0.3)
-            facts = [f"{name} {text}" for name, text in zip(x, texts, strict=True)]
-            return picture_of(ax, f"{title}. Dots: {', '.join(facts)}.")
-    left = max(60, room_for(texts) + 22)
-    with titled_axes(title, 150, left=left, right=36) as ax:
-        ax.plot(x.to_numpy(), predicted, color=colour, marker="o", ms=4, clip_on=False)
-        if isinstance(x, pd.DatetimeIndex):
-            ticks = pd.date_range(x[0], x[-1], periods=3)
-            form = "%Y-%m-%d" if (x[-1] - x[0]).days > 2 else "%m-%d %H:%M"
-            ax.set_xticks(ticks.to_numpy(), list(ticks.strftime(form)))
-        else:
-            ax.locator_params(axis="x", nbins=4)
-            ax.xaxis.set_major_formatter(lambda value, _: f"{value:z,.8g}")
-        ax.set(ylim=limits, xlabel=shorten(predicted.name, 20), ylabel=label)
-        ax.locator_params(axis="y", nbins=5, steps=[1, 2, 5, 10])
-        ax.yaxis.set_major_formatter(tick)
-        ax.yaxis.set_label_coords((18 - left) / max(WIDTH - left - 36, 180), 0.5)
-        ax.grid(axis="y", alpha=0.3)
-        form = "%Y-%m-%d" if isinstance(x, pd.DatetimeIndex) else ".6g"
-        first, last = (f"{texts[end]} at {x[end]:{form}}" for end in (0, -1))
-        return picture_of(ax, f"{title}. A curve from {first} to {last}.")
 
 
 def shorten(name: Any, limit: float) -> str:
