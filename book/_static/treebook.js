@@ -2,11 +2,12 @@
 // disk, code that wraps legibly, and a cue and keyboard access for whatever scrolls sideways.
 // `_` is Sphinx's, and _sphinx/site_text.py gives it the translations.
 
-// sphinx-copybutton keeps its text in these two variables, and has no Japanese.
+// sphinx-copybutton keeps its text in variables, two of them icons, and has no Japanese.
 if (typeof messages === "object" && locale !== document.documentElement.lang) {
+  iconCopy = iconCopy.replace(messages[locale].copy_to_clipboard, _("Copy to clipboard"));
+  iconCheck = iconCheck.replace(messages[locale].copy_success, _("Copied!"));
   Object.assign(messages[locale], {
     copy: _("Copy"),
-    copy_to_clipboard: _("Copy to clipboard"),
     copy_success: _("Copied!"),
     copy_failure: _("Failed to copy"),
   });

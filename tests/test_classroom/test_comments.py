@@ -48,6 +48,21 @@ def test_arithmetic_and_html_stay_as_typed(shown, comment):
     assert comment in html.text and not html.select("script, img, a")
 
 
+@pytest.mark.parametrize(
+    ("comment", "bold"),
+    [
+        ("**「重要度」**の意味", ["「重要度」"]),
+        ("この**（和）**と**「差」**です。**よい。**次へ", ["（和）", "「差」", "よい。"]),
+        ("答えは**`gini`**です", ["gini"]),
+        ("「p**2」と「q**2」、2 ** 3、「**」", []),
+    ],
+)
+def test_bold_needs_no_spaces_in_japanese(shown, comment, bold):
+    html = shown(comment).select("p")[-1]
+    assert [tag.text for tag in html.select("strong")] == bold
+    assert html.text.count("**") == comment.count("**") - 2 * len(bold)
+
+
 def test_no_picture_is_fetched(shown):
     assert not shown("![a](https://example.org/a.png)").select("img")
 

@@ -17,6 +17,7 @@ from pypdf import PdfReader
 import treekit
 from treebook.checks import by_hand
 from treebook.checks._answers import NotYet, judge
+from treebook.checks._full_width import full_width_advice
 from treebook.classroom import commands
 from treebook.classroom.demo import solved
 from treebook.classroom.kit.slides import as_powerpoint
@@ -25,6 +26,7 @@ from treebook.classroom.reading.submission import PLACEHOLDERS
 from treebook.classroom.reporting.feedback import as_notebook
 from treebook.classroom.reporting.results import Part, Result
 from treebook.cli import main
+from treebook.refresh import run_notebook
 from treekit.language import LANGUAGES
 
 JAPANESE = re.compile("[ぁ-ヿ一-鿿]")
@@ -94,7 +96,7 @@ def test_japanese_placeholders_and_prose_are_no_answer(room, japanese, work, sav
     unanswered = PLACEHOLDERS["ja"][1]
     room.hand_in("code.ipynb", save(work("code", "ja", reply=f"{unanswered}\u3000\n")))
     notebook = work("elsewhere", "ja", reply=unanswered)
-    notebook.cells[-2].source += "\n\nシェアに向きはありません。"
+    notebook.cells[-2].source += "\n\n正規化重要度に向きはありません。"
     room.hand_in("elsewhere.ipynb", save(notebook))
     assert room.grade() == 0
     assert scores(room) == {"blank": ("0", "0"), "code": ("16", "0"), "elsewhere": ("16", "1")}
@@ -186,6 +188,40 @@ def test_the_same_mistake_is_named_in_each_language():
     tie = [("This is entropy, not Gini.", 1), ("It works for two classes only.", 1)]
     assert "クラスが2つ" in said(judge, 1, 0, tie, "")
     assert said(judge, 1, 0, [], "Use {0: ...}.") == "Use {0: ...}."
+
+
+@pytest.mark.parametrize(
+    ("code", "named"),
+    [
+        ("x = ０.５", "全角の「０」"),
+        ("x = 0．5", "全角の「．」"),
+        ("x = [1、2]", "全角の「、」"),
+        ("x = 1 − 2", "全角の「−」"),
+        ("x =\u30001", "全角の空白"),
+        ("x = 2 ² ", ""),
+        ("x = (1  # 全角の５", ""),
+    ],
+)
+def test_a_full_width_character_is_named_and_no_other_slip(code, named):
+    with pytest.raises(SyntaxError) as caught:
+        compile(code, "cell", "exec")
+    with treekit.using_language("ja"):
+        advice = full_width_advice(str(caught.value))
+    assert named in advice and bool(advice) == bool(named)
+
+
+def test_a_full_width_digit_is_explained_in_the_notebook_and_in_the_feedback(room, work):
+    notebook = work("a", "ja", impurities="impurities = {0: ０.５}")
+    room.enrol("a")
+    room.hand_in("a.ipynb", notebook)
+    assert room.grade() == 0
+    assert "全角の「０」が入っています" in room.feedback("a")
+
+    del notebook.cells[4:]
+    notebook.cells[3].metadata.tags = ["raises-exception"]
+    room.hand_in("typing.ipynb", notebook, "home")
+    outputs = run_notebook(room.folder / "home" / "typing.ipynb").cells[3].outputs
+    assert "全角の「０」が入っています" in "".join(output.get("text", "") for output in outputs)
 
 
 def test_the_feedback_for_canvas_is_in_the_students_language():

@@ -76,7 +76,7 @@ def test_a_long_japanese_title_fits_and_keeps_its_words_and_numbers_whole(title)
 
 def test_the_held_out_line_keeps_its_colour():
     with treekit.using_language("ja"):
-        japanese = colours(["訓練データ", "検証データ", "Fare"])
+        japanese = colours(["訓練データ", "評価用データ", "Fare"])
     assert [*japanese.values()] == [*colours(["training", "held out", "Fare"]).values()]
 
 

@@ -12,6 +12,7 @@ import numpy as np
 import pandas as pd
 from IPython.core.getipython import get_ipython
 
+from treebook.checks._full_width import full_width_advice
 from treebook.language import _
 from treekit.language import N_
 
@@ -49,9 +50,16 @@ def _explain_name_error(result: Any) -> None:
         print(_(RUN_ABOVE))
 
 
+def _explain_full_width(result: Any) -> None:
+    """A cell that is not Python never runs, and so never reaches a check."""
+    if advice := full_width_advice(str(result.error_before_exec)):
+        print(advice)
+
+
 _shell: Any = get_ipython()
 if _shell:
     _shell.events.register("post_run_cell", _explain_name_error)
+    _shell.events.register("post_run_cell", _explain_full_width)
 
 
 def passed(what: str, remark: str = "") -> None:

@@ -13,6 +13,7 @@ from nbgrader import preprocessors
 from nbgrader.nbgraderformat import ValidationError
 
 from treebook import twins
+from treebook.classroom.handing_out import wording
 from treebook.classroom.handing_out.stamp import Stamp, language_of
 from treebook.classroom.handing_out.variants import RECIPES, Values, fingerprint, values_for
 from treebook.classroom.reading.submission import NO_CODE, PLACEHOLDERS
@@ -126,6 +127,7 @@ def hand_out(key: NotebookNode) -> NotebookNode:
     code = {"python": f"{comment}\n{NO_CODE}"}
     clear = preprocessors.ClearSolutions(code_stub=code, text_stub=prose)
     notebook, _ = clear.preprocess(copy.deepcopy(key), {})
+    notebook.metadata.pop(wording.KEY, None)
     return process(notebook, "ClearHiddenTests", "ClearMarkScheme", "ComputeChecksums")
 
 

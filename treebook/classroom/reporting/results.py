@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 
 from nbformat import NotebookNode
 
+from treebook.checks._full_width import full_width_advice
 from treebook.classroom.handing_out.stamp import language_of
 from treebook.classroom.running.merge import is_borrowed
 from treebook.classroom.running.stoppages import stoppage
@@ -169,6 +170,7 @@ def _parts(notebook: NotebookNode, course: Course, student_id: str) -> list[Part
             if part.stoppage and part.stoppage not in "".join(part.messages):
                 earlier = _("Before that, your code stopped: {error}", error=part.stoppage)
                 part.messages = [f"{message}\n{earlier}" for message in part.messages]
+            part.messages = [f"{full_width_advice(m)}\n{m}".lstrip("\n") for m in part.messages]
         part.comments = [c for a in answers if (c := comments[a.metadata.nbgrader.grade_id])]
         parts.append(part)
         answers = []

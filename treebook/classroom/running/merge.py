@@ -12,6 +12,7 @@ from nbformat.v4 import new_code_cell, new_markdown_cell
 from nbgrader.utils import compute_checksum
 
 from treebook.classroom.handing_out.stamp import PATTERN
+from treebook.classroom.handing_out.wording import as_handed_out
 from treebook.classroom.masters import hand_out
 from treebook.classroom.reading.submission import Cell
 from treebook.classroom.reading.uploads import Unreadable
@@ -31,6 +32,7 @@ def merge(
     key: NotebookNode, cells: list[Cell], borrowed: bool = False
 ) -> tuple[NotebookNode, list[str]]:
     """The notebook to run and then mark, and notes on what had to be mended."""
+    key = as_handed_out(key, (cell.source for cell in cells))
     notebook = hand_out(key)
     blanks = {cell.metadata.nbgrader.grade_id: cell for cell in notebook.cells}
     copies, added = _sort(cells, blanks)
@@ -71,6 +73,7 @@ def merge(
 
 def merge_again(key: NotebookNode, stored: NotebookNode) -> NotebookNode | None:
     """The work in a merged notebook, put into this key. None if that would change nothing."""
+    key = as_handed_out(key, (cell.source for cell in stored.cells))
     cells = []
     for cell in stored.cells:
         facts, is_code = cell.metadata.get("nbgrader"), cell.cell_type == "code"
