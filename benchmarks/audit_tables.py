@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy.special import expit  # type: ignore[import-untyped, unused-ignore]
+from scipy.special import expit
 
 from treekit.auditing.performance import VISIBLE
 

@@ -136,7 +136,7 @@ def test_of_two_classes_the_page_follows_the_rarer_and_a_size_the_last():
 
 @pytest.mark.parametrize("y", [5 * np.abs(X), 5 * X - 8 * X.clip(0.5)], ids=["a valley", "a peak"])
 def test_a_number_that_turns_back_is_said_to(y):
-    assert "turns back in between" in audited(y + NOISE, x=X).summary[1]
+    assert "turns back on the way" in audited(y + NOISE, x=X).summary[1]
 
 
 def test_a_turn_in_few_rows_is_not_passed_off_as_no_gap():
@@ -269,7 +269,7 @@ def test_there_are_at_most_five_findings_and_a_question_about_them():
     table["y"] = table @ np.linspace(2, 1, 7) + np.random.default_rng(2).normal(size=1000)
     report = audit(table, "y")
     assert [text.split("'")[3] for text in report.summary[1:-1]] == list(report.families.index[:5])
-    assert "Less useful" in report.summary[0] and "known at the moment" in report.summary[-1]
+    assert "Also of use" in report.summary[0] and "known at the moment" in report.summary[-1]
 
 
 def test_a_size_that_cannot_be_given():

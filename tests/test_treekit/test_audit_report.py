@@ -175,3 +175,14 @@ def test_save_refuses_a_wrong_path(report, tmp_path):
     with pytest.raises(FileNotFoundError, match="no folder"):
         report.save(tmp_path / "nowhere" / "page.html")
     assert not list(tmp_path.iterdir())
+
+
+def test_a_findings_bars_show_every_range_on_the_pages_one_scale(tmp_path):
+    rng = np.random.default_rng(0)
+    table = pd.DataFrame({"level": np.arange(400) % 4, "big": rng.random(400) < 0.5})
+    table["y"] = table["level"].map({0: 40, 1: 10, 2: 10, 3: 30}) + 60 * table["big"]
+    findings = saved(audit(table.assign(y=table["y"] + rng.normal(size=400)), "y"), tmp_path)
+    bar = r"<strong>([\d.]+)</strong></div><div class=.bar.[^>]* width: (\d+)%"
+    figures, widths = np.array(re.findall(bar, findings), dtype=float).T
+    assert len(figures) == 2 + 4
+    assert widths == pytest.approx(100 * figures / figures.max(), abs=1)

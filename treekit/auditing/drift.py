@@ -6,7 +6,6 @@ from itertools import product
 
 import numpy as np
 import pandas as pd
-from scipy import signal  # type: ignore[import-untyped, unused-ignore]
 
 from treekit.auditing.features import Feature
 from treekit.auditing.findings import Finding
@@ -140,6 +139,8 @@ def _wanders(values: np.ndarray, order: np.ndarray, groups: np.ndarray | None) -
     means = pd.DataFrame(values[rows]).groupby(order[rows]).mean().to_numpy()
     if (length := len(means) // STRETCHES) < FEW_TIMES:
         return False
+    from scipy import signal  # slow to import
+
     rest = signal.detrend(means[: STRETCHES * length].reshape(STRETCHES, length, -1), axis=1)
     spread, steps = rest.var(axis=1), (np.diff(rest, axis=1) ** 2).mean(axis=1)
     is_smooth = steps < 2 * spread * min(0.75, 1 - 2.5 / np.sqrt(length))

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-from scipy import linalg  # type: ignore[import-untyped, unused-ignore]
-from scipy.cluster import hierarchy  # type: ignore[import-untyped, unused-ignore]
+from scipy import linalg
+from scipy.cluster import hierarchy
 
 from helpers.conditional import grouping_tree
 from treekit.auditing.prepare import Problem

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy import stats  # type: ignore[import-untyped, unused-ignore]
+from scipy import stats
 
 from treekit.auditing.features import Feature
 from treekit.auditing.findings import Finding

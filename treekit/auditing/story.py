@@ -33,6 +33,11 @@ class Story:
     copies: list[Finding]  # how the copies of the caller's model differ from it
     private: set[Any]
 
+    @property
+    def highest(self) -> float:
+        """The largest figure of any finding, so that all their bars share one scale."""
+        return float(max(each.count.pivot["mean"].max() for each in self.leaders if each.count))
+
 
 def story_of(
     table: pd.DataFrame, asked: Trial, settled: Trial, doubts: list[Doubt], private: set[Any]
