@@ -88,7 +88,8 @@ class Report:
         scores = self.table[[*measures, "adds", "verdict"]]
         scores = scores.assign(**{measure: side_by_side(scores[measure]) for measure in measures})
         undoing = [f"- {caution}" for caution in [*story.cautions, *story.limits]]
-        above = [*self.summary, str(story.performance), "", "Why this could be wrong:", *undoing, ""]
+        heading = "Why this could be wrong:"
+        above = [*self.summary, str(story.performance), "", heading, *undoing, ""]
         lines = [textwrap.fill(text, 76, break_on_hyphens=False) for text in above]
         return "\n".join([*lines, scores.to_string(max_rows=60)])
 
