@@ -20,7 +20,6 @@ from sklearn.ensemble import (
     RandomForestClassifier,
 )
 from sklearn.inspection import partial_dependence, permutation_importance
-from sklearn.linear_model import LinearRegression
 from sklearn.metrics import roc_auc_score
 from sklearn.model_selection import (
     GroupShuffleSplit,
@@ -38,6 +37,7 @@ from helpers import (
     oob_importance,
     split_table,
 )
+from helpers.conditional import grouping_tree
 
 
 @pytest.fixture(autouse=True)
@@ -309,18 +309,15 @@ class TestSharedCredit:
         assert used["echo"] > 0.3 * used["cause"] and permuted(model, *held)["echo"] > 0
         assert abs(adds["echo"]) < 0.15 * adds["cause"]
 
-    def test_grouping_by_the_held_out_rows_shrinks_an_unrelated_columns_score(self):
-        kept = []
-        for seed in range(1, 5):
-            rng = np.random.default_rng(seed)
-            X = pd.DataFrame(rng.normal(size=(1000, 20)))
-            y = X[0] + rng.normal(size=1000)
-            rows = LinearRegression().fit(X[:700], y[:700]), X[700:], y[700:]
-            plain = 2 * rows[0].coef_[0] * np.cov(X[0][700:], y[700:])[0, 1]  # its expected rise
-            scores = (conditional_importance(*rows, X_train=each) for each in (X[:700], None))
-            kept.append([score.iloc[0] / plain for score in scores])
-        by_training_rows, by_held_out_rows = np.mean(kept, axis=0)
-        assert by_training_rows > 0.9 and by_held_out_rows < 0.75
+    def test_a_tree_fitted_to_the_rows_that_it_groups_finds_likeness_by_luck(self):
+        X, other = np.random.default_rng(1).normal(size=(2, 300, 20))
+
+        def variance_within_leaves(fitted_to):
+            tree = grouping_tree(fitted_to[:, 1:], fitted_to[:, 0], is_label=False)
+            return pd.Series(X[:, 0]).groupby(tree.apply(X[:, 1:])).transform("var").mean()
+
+        assert variance_within_leaves(X) < 0.75 * X[:, 0].var()
+        assert variance_within_leaves(other) > 0.9 * X[:, 0].var()
 
     @pytest.mark.parametrize("seed", range(1, 4))
     def test_xors_root_feature_gets_nothing(self, seed):

@@ -188,4 +188,5 @@ def test_h_squared_can_pass_one_for_closely_related_columns(effects):
 
 def test_for_near_copies_both_curves_can_fail_alike(effects):
     found = effects.found(100, wobble=0.1)
-    assert found.max() < 0.3 and found["ALE"] - found["PD"] < 0.15
+    gap_between_them, gap_to_the_truth = found["ALE"] - found["PD"], 1 - found["ALE"]
+    assert found.max() < 0.3 and abs(gap_between_them) < gap_to_the_truth / 3

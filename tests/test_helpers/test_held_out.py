@@ -190,12 +190,12 @@ class TestBoth:
         ],
     )
     def test_bad_models(self, call, titanic, model, message):
+        X, y = titanic
+        model.set_params(n_estimators=20, random_state=0).fit(X[:600], y[:600])
         with pytest.raises(TypeError, match=f"{message}.*(held_out_covariance|group_perm)") as said:
-            call(model.fit(*titanic), *titanic)
+            call(model, X[:600], y[:600])
         remedy = getattr(helpers, str(said.value).split()[-1].rstrip("."))
-        assert (
-            pd.DataFrame(remedy(model, *(part[::3] for part in titanic))).idxmax().iloc[0] == "Sex"
-        )
+        assert pd.DataFrame(remedy(model, X[600:], y[600:])).idxmax().iloc[0] == "Sex"
 
     def test_several_targets(self, call, titanic):
         X, y = titanic[0], np.column_stack([titanic[1]] * 2)

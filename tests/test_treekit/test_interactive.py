@@ -200,9 +200,9 @@ def test_a_target_may_be_a_table_of_one_column(explore, one_round):
 
 
 @pytest.mark.parametrize("explore", [explore_split, explore_depth])
-def test_labels_in_another_order_than_the_rows_get_a_warning(explore, one_round):
+def test_labels_in_another_order_than_the_rows_are_refused(explore, one_round):
     for y in Y.sort_values(), Y.sort_values().to_frame():
-        with pytest.warns(UserWarning, match=r"y\.loc\[X\.index\]"):
+        with pytest.raises(ValueError, match=r"y\.loc\[X\.index\]"):
             explore(X, y)
 
 

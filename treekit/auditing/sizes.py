@@ -110,8 +110,9 @@ def _near(problem: Problem, column: Feature, ends: np.ndarray) -> list[np.ndarra
 def _told_apart(held: np.ndarray, first: np.ndarray, second: np.ndarray) -> bool:
     """Whether the held columns all but settle which of the two values a row has."""
     rows, folds = first | second, StratifiedKFold(FEW_ROWS, shuffle=True, random_state=0)
-    model = LogisticRegression(C=10, max_iter=1000)
-    areas = cross_val_score(model, held[rows], second[rows], scoring="roc_auc", cv=folds)
+    # Stretching the terms cuts the penalty to a tenth. Its setting's name varies by version.
+    model, stretched = LogisticRegression(max_iter=1000), held[rows] * np.sqrt(10)
+    areas = cross_val_score(model, stretched, second[rows], scoring="roc_auc", cv=folds)
     return bool(areas.mean() > APART)
 
 
