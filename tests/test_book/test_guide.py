@@ -161,6 +161,14 @@ def test_awkward_types_give_the_same_size():
     assert (other.low, other.high) == pytest.approx((plain.low, plain.high))
 
 
+def test_an_infinity_counts_as_a_gap():
+    table = patients("a number")
+    table.loc[1::50, "result"] = -np.inf
+    book = tune(table, "a number", "at random")
+    assert len(book.y) == np.isfinite(table["result"]).sum()
+    assert not np.isinf(book.X["dose (mg)"]).any()
+
+
 @pytest.mark.parametrize("label", "abc")
 def test_a_class_that_dies_out_is_still_scored_in_its_own_place(label, capsys):
     table = patients("three classes").query("result != @label or month < 25")
