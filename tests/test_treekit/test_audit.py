@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from pandas.testing import assert_frame_equal
+from scipy import stats
 from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
 from sklearn.inspection import permutation_importance
 from sklearn.metrics import roc_auc_score, root_mean_squared_error
@@ -116,7 +117,7 @@ def judged(folds, voters):
     return verdicts.judge(problem, folds, [[0]], voters)[0].iloc[0]
 
 
-def folds_with(lead, count=10, **scores):
+def folds_with(lead, count=10, is_new=False, **scores):
     """Folds whose means are as given, and whose corrected standard errors are all 1."""
     offsets = np.arange(count) - (count - 1) / 2
     offsets /= offsets.std(ddof=1) * np.sqrt(1 / count + 1 / (count - 1))
@@ -124,6 +125,7 @@ def folds_with(lead, count=10, **scores):
     return [
         measure.Fold(
             *rows,
+            is_new,
             None,
             None,
             lead + d,
@@ -153,6 +155,21 @@ def test_the_rule(held_out, permutation, conditional, lead, verdict, adds):
     row = judged(folds, ["held_out", "permutation"])
     assert (row["verdict"], row["adds"]) == (verdict, adds)
     assert row["permutation_se"] == pytest.approx(1)
+
+
+def test_periods_of_new_rows_have_the_plain_standard_error():
+    folds = folds_with(9, is_new=True, permutation=3, conditional=3)
+    plain = stats.sem([fold.scores["permutation"][0] for fold in folds])
+    assert judged(folds, ["permutation"])["permutation_se"] == pytest.approx(plain)
+
+
+@pytest.mark.parametrize(
+    ("options", "is_new"),
+    [({}, False), ({"time": "day"}, True), ({"time": "day", "groups": "shop"}, False)],
+)
+def test_only_periods_without_groups_are_new(few_trees, options, is_new):
+    table = simulated().assign(day=lambda t: t.index, shop=lambda t: t.index % 12)
+    assert {fold.is_new for fold in audit(table, "y", **options)._trial.folds} == {is_new}
 
 
 def test_few_folds_raise_the_line():

@@ -177,6 +177,17 @@ def test_a_plain_cause_is_supported_under_strong_drift(seed):
     assert audit(table, "y", time="date").table.loc["promo", "verdict"] == "supported"
 
 
+def test_a_plain_cause_of_a_class_is_supported_under_strong_drift():
+    """benchmarks/auditing.py measures the rate, and how often a walk passes."""
+    found = []
+    for seed in range(6):
+        table, rng = walks(800, seed), np.random.default_rng(seed + 1)
+        table["cause"], level = rng.normal(size=800), table["y"] - table["y"].mean()
+        table["y"] = table["cause"] + 3 * level / level.std() + rng.logistic(size=800) > 0
+        found.append(audit(table, "y", time="date").table.loc["cause", "adds"])
+    assert found.count("supported") >= 5
+
+
 def test_no_evidence_is_only_for_a_column_that_could_have_been_supported():
     rng, month = np.random.default_rng(0), np.arange(1000) // 100
     table = pd.DataFrame({"month": month, "rate": month * 7 % 10, "noise": rng.normal(size=1000)})

@@ -21,6 +21,7 @@ class Fold:
 
     training: np.ndarray
     held: np.ndarray
+    is_new: bool  # whether no earlier fold has met its held-out rows, or their groups
     predicted: np.ndarray  # for the held-out rows
     evened: np.ndarray  # the same, as if any classes were equally common
     lead: float  # how far the predictions move with the target
@@ -116,7 +117,7 @@ def score_fold(
     if problem.times is not None:  # from one row to the next, drift cancels
         said, shown = (each - np.roll(each, 1, axis=0) for each in (said, shown))
         weights = np.r_[0, np.sqrt(weights[1:] * weights[:-1])] * (copies != held[0])
-    lead = (said * shown).sum(axis=1) @ weights
+    lead = float((said * shown).sum(axis=1) @ weights)
     scores = model.tree_scores(held) | {"permutation": plain, "conditional": conditional}
-    once = intact[: len(held)]
-    return Fold(training, held, once, evened(once), round(float(lead), 12), scores, together)
+    once, is_new = intact[: len(held)], problem.times is not None and problem.groups is None
+    return Fold(training, held, is_new, once, evened(once), round(lead, 12), scores, together)

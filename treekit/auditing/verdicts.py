@@ -25,10 +25,12 @@ MEASURES = "impurity", "held_out", "permutation", "conditional"
 def mean_and_error(runs: Any, folds: Sequence[Fold]) -> tuple[Any, Any]:
     """The mean of a score for each fold, and its standard error.
 
-    The folds share training rows, so they agree more than fresh tables would. Adding `overlap`
-    allows for that (Nadeau and Bengio, Machine Learning 52:239).
+    Folds that are fitted to each other's rows agree more than fresh tables would. `overlap` allows
+    for that (Nadeau and Bengio, Machine Learning 52:239). Periods of new rows need no allowance:
+    whatever the earlier ones showed, a useless column's score in the next one averages zero.
     """
-    overlap = sum(len(fold.held) for fold in folds) / sum(len(fold.training) for fold in folds)
+    held = sum(len(fold.held) for fold in folds if not fold.is_new)
+    overlap = held / sum(len(fold.training) for fold in folds)
     spread = np.std(runs, axis=0, ddof=1)
     return np.mean(runs, axis=0), spread * np.sqrt(1 / len(folds) + overlap)
 
