@@ -18,7 +18,7 @@ from treekit.auditing.prepare import find_columns, prepare
 pytestmark = pytest.mark.filterwarnings("error")
 ROW = np.arange(600)
 X, Z, W, NOISE = np.random.default_rng(0).normal(size=(4, 600))
-JOINED = "^(number|date)_|_reply$|_if_empty$"  # parts of a kind that the code adds to the rest
+JOINED = "^(number|date)_|_reply$|_if_empty$|_overall$"  # parts that the code adds to a kind
 TOWNS = np.where(ROW < 15, "Wick", np.char.add("town ", (ROW % 12).astype(str)))
 
 
@@ -301,3 +301,13 @@ def test_every_sentence_is_used():
     ]
     code = "".join(file.read_text(encoding="utf-8") for file in parts)
     assert [kind for kind in SENTENCES if f'"{re.sub(JOINED, "", kind)}"' not in code] == []
+
+
+def test_the_opening_has_the_whole_tables_figure_and_the_caution_about_causes():
+    y = pd.Series(np.where(X + NOISE > 1.5, "left", "stayed")).mask(ROW % 10 == 0)
+    opening = audited(y, {"max_rows": 300}, x=X).summary[0]
+    share = (y.dropna() == "left").mean()
+    assert f"Overall, 'y' is 'left' in {share:.0%} of the {y.count()} rows." in opening
+    assert "no proof of what causes 'y'" in opening
+    amount = 500 + 40 * X + 30 * NOISE
+    assert f"'y' averages {amount.mean():.0f} in the 600 rows" in audited(amount, x=X).summary[0]

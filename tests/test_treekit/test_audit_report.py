@@ -159,10 +159,6 @@ def test_save_replaces_only_an_earlier_report(report, tmp_path):
     report.save(file)
     assert file.read_bytes() == saved
 
-    file.write_bytes(b'<!DOCTYPE html><meta name="generator" content="helpers.audit">')
-    report.save(file)
-    assert file.read_bytes() == saved
-
     file.write_bytes(b"<p>My own page")
     with pytest.raises(ValueError, match="is not a report"):
         report.save(file)

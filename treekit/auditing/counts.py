@@ -27,6 +27,7 @@ class Count:
     pair: list[int]  # the two bands that are compared, the one with the higher mean first
     label: Any  # the class whose share is counted, or None for an average
     sentences: list[Finding]
+    overall: Finding  # the same figure for the whole table
 
 
 def count(problem: Problem, column: Any, bands: Bands) -> Count | None:
@@ -60,7 +61,9 @@ def count(problem: Problem, column: Any, bands: Bands) -> Count | None:
         sentences.append(Finding("small_gap"))
     if (empty := len(bands.words) - 1) in pivot.index.difference(compared.index):
         sentences.append(Finding(f"{form}_if_empty", row=pivot.loc[empty], **facts))
-    return Count(column, bands, pivot, ranked.index[[0, -1]].tolist(), label, sentences)
+    text = _written(pd.Series([*mean, outcomes.iloc[:, place].mean()]), label)[-1]
+    overall = Finding(f"{form}_overall", text=text, rows=len(outcomes), **facts)
+    return Count(column, bands, pivot, ranked.index[[0, -1]].tolist(), label, sentences, overall)
 
 
 def differ(found: Count, other: Bands) -> bool:

@@ -26,7 +26,6 @@ from treekit.figures.style import printable
 from treekit.tables import Option, Refusal, Spelling
 
 SIGNATURE = '<meta name="generator" content="treekit.audit">'  # marks a file as a saved report
-SIGNATURES = SIGNATURE, SIGNATURE.replace("treekit", "helpers")  # the audit has had both names
 
 
 class Report:
@@ -175,5 +174,4 @@ def _is_report(file: Path) -> bool:
     if not file.is_file():
         return False
     with file.open("rb") as stream:
-        start = stream.read(500)
-    return any(signature.encode() in start for signature in SIGNATURES)
+        return SIGNATURE.encode() in stream.read(500)

@@ -72,12 +72,15 @@ def story_of(
     ranked = asked.table.sort_values(asked.table.columns[0], ascending=False, kind="stable").index
     if unjudged := [n for n in ranked if n in slow and asked.table["verdict"][n] != SUPPORTED]:
         answer.append(Finding("too_slow", columns=unjudged))
+    if leaders:
+        answer += [leader.count.overall for leader in leaders if leader.count][:1]
+        answer.append(Finding("no_cause", target=problem.target))
 
     cautions, copies = [*pitfalls.weak_test(problem, folds, learner.noun), *problem.notes], []
     if isinstance(learner, OwnModel):
         cautions += [*learner.notes, *pitfalls.blind_spots(problem, folds, learner.left_out)]
         copies = [Finding("copies", model=learner.name), *learner.notes]
-    scope = [Finding("no_cause", target=problem.target)] if leaders else []
+    scope = [Finding("order")] if len(families) > 1 else []
     if any(name not in columns.known for name in families.index):
         scope.append(Finding("known_in_time", target=problem.target))
     limits = [performance.smallest_effect(problem, folds)]
