@@ -65,7 +65,9 @@ def families_in_trees(
         # What never varies, such as a label that X lacks, cannot be traced. It scores 0 anywhere.
         placed = {*X.columns, *chain(*lists.values()), *made_from(list(X))}
         lists[traced[0]] += [column for column in seen if column not in placed]
-    return families_of({name: members for name, members in lists.items() if members}, seen)
+    names, positions = families_of({name: each for name, each in lists.items() if each}, seen)
+    # A family from which nothing that varies is made comes last, and keeps its score of 0.
+    return names.append(pd.Index([*lists], tupleize_cols=False)).unique(), positions
 
 
 def _made(model: Any, X: pd.DataFrame, seen: Any) -> pd.DataFrame:

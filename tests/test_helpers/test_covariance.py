@@ -536,3 +536,13 @@ def test_a_family_gets_what_is_made_from_a_column_that_also_keeps_its_name():
     found = held_out_covariance(*rows, families={"weak": ["weak"]})
     assert list(found.index) == ["the cause", "weak", "noise"]
     assert found["weak"] == pytest.approx(held_out_covariance(*rows).filter(like="weak").sum())
+
+
+def test_a_family_that_is_dropped_or_never_varies_scores_zero():
+    (X, y), (X_new, y_new) = (table("two", seed, messy=True) for seed in (0, 1))
+    steps = make_column_transformer((OneHotEncoder(), ["kind"]), ("passthrough", ["the cause"]))
+    model = make_pipeline(steps, make("RandomForest", "two")).fit(X, y)
+    families = {name: [name] for name in ("the cause", "kind", "noise")}
+    found = held_out_covariance(model, X_new.assign(kind="k3"), y_new, families=families, se=True)
+    assert found.loc["the cause", "score"] > 0 and len(found) == 3
+    assert (found.loc[["kind", "noise"]] == 0).all(axis=None)
