@@ -20,12 +20,12 @@ def cells(root):
 
 @pytest.fixture(scope="module")
 def chapter(cells):
-    """The names that the chapter has defined once it has its intervals."""
+    """The names that the chapter has defined once it has all its intervals."""
     days = pd.read_csv(BIKES, parse_dates=["dteday"], index_col="dteday")
     names = {"np": np, "pd": pd, "days": days, "treekit": treekit}
     names["forest"] = RandomForestRegressor(min_samples_leaf=3, random_state=1)
     names["X"] = days.drop(columns=["cnt", "casual", "registered"])
-    for name in "copies", "clean", "by-hand", "curve", "design", "intervals":
+    for name in "copies", "clean", "by-hand", "curve", "design", "intervals", "by-season":
         exec(cells[name], names)
     return names
 
@@ -37,6 +37,7 @@ def test_the_memo_has_the_computed_sizes(cells, chapter):
         for size, way, *ends in rows
     }
     computed = chapter["sizes"](chapter["terms"], chapter["y"])
+    computed = computed.drop("Thanksgiving, Christmas")  # four days give no sound interval
     clear = computed[computed["low"] * computed["high"] > 0].round()
     assert written == set(clear[["low", "%", "high"]].itertuples(index=False, name=None))
 
@@ -59,6 +60,13 @@ def test_the_late_holidays_are_four_and_each_loses_half(chapter):
     ]
     working = y[chapter["kept"]["workingday"] == 1]
     assert all(late[day] < working.loc[f"{day:%Y-%m}"].mean() / 2 for day in late.index)
+
+
+@pytest.mark.parametrize("year", ["2011", "2012"])
+def test_weekends_are_quieter_in_each_years_winter(chapter, year):
+    found = chapter["sizes"](chapter["by_season"].loc[year], chapter["y"].loc[year])["%"]
+    for day in "Saturday", "Sunday":
+        assert found[f"{day}, December to February"] < min(0, found[f"{day}, other months"])
 
 
 def test_the_curve_bends_where_the_terms_do(chapter):
