@@ -100,6 +100,17 @@ def test_the_first_screen_needs_no_statistics_and_fits_a_phone(tmp_path, page):
     assert first["y"] + first["height"] < 667
 
 
+def test_a_long_figure_stays_on_one_line_on_a_phone(tmp_path, page):
+    x, noise = np.random.default_rng(0).normal(size=(2, 300))
+    audit(pd.DataFrame({"x": x, "y": 1e7 * (9 + x + noise)}), "y").save(tmp_path / "page.html")
+    page.set_viewport_size({"width": 375, "height": 667})
+    page.goto((tmp_path / "page.html").as_uri())
+    lines = page.locator(".finding div strong").evaluate_all(
+        "figures => figures.map(each => each.getClientRects().length)"
+    )
+    assert set(lines) == {1} and page.evaluate("document.documentElement.scrollWidth") <= 375
+
+
 @pytest.mark.parametrize(
     ("score", "shown"),
     [
