@@ -38,7 +38,7 @@ def _parser() -> argparse.ArgumentParser:
     command.add_argument("folder", type=_path, metavar="DIR", help="a new or empty folder")
     command = commands.add_parser("refresh", help="run notebooks and store their outputs")
     command.add_argument(
-        "notebooks", type=_path, nargs="*", metavar="NOTEBOOK", help="default: every chapter"
+        "notebooks", type=_path, nargs="*", metavar="NOTEBOOK", help="default: all in notebooks/"
     )
     audit.add_command(commands, _path)
     classroom.add_commands(commands, _path)

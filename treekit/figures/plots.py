@@ -34,7 +34,7 @@ def plot_bars(
     """
     if not isinstance(values, pd.Series):
         raise TypeError(f"plot_bars takes a pandas Series, got {type(values).__name__}.")
-    if highlight is not None and highlight not in values.index:
+    if highlight is not None and highlight not in list(values.index):
         raise ValueError(f"highlight must be one of {list(values.index)}, got {highlight!r}.")
     numbers, xlabel = finite_table(values).iloc[:, 0], _axis_label(xlabel)
     labels = [printable(name) for name in values.index]
