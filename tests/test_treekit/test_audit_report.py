@@ -65,6 +65,18 @@ def test_the_page_names_nobody(tmp_path, without, options):
     assert not re.search("secret|7,?770,?|888,?0", page, re.IGNORECASE)
 
 
+@pytest.mark.parametrize(("count", "options"), [(600, {}), (200, {}), (15, {"groups": "ward"})])
+@pytest.mark.parametrize("digits", [5, 10])
+def test_the_page_shows_nobodys_number(tmp_path, count, digits, options):
+    rng, ward = np.random.default_rng(0), np.arange(600) % count
+    numbers = 10 * rng.integers(10 ** (digits - 2), 10 ** (digits - 1), count) + 7
+    table = pd.DataFrame({"ward": ward, "account": numbers[ward]})
+    table["y"] = table["account"].rank(pct=True) + rng.normal(size=600) / 3
+    page = saved(audit(table, "y", ["account"], **options), tmp_path).replace(",", "")
+    assert "rows where &#39;account&#39; is" in page
+    assert not set(re.findall(r"\d+", page)) & set(map(str, numbers))
+
+
 def test_a_warning_quotes_cells_only_to_whoever_ran_the_audit(tmp_path):
     table = (
         staff()[["hours", "y"]]

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from treekit.auditing.features import Feature
@@ -23,14 +24,18 @@ def private_columns(problem: Problem, suspect: Any) -> set[Any]:
     return private
 
 
+def is_long(column: Feature) -> bool:
+    """Whether it holds whole numbers that are all long enough to be accounts or customers."""
+    return bool(not column.is_label and column.may_be_code and column.values.min() >= 10_000)
+
+
 def _is_serial(column: Feature) -> bool:
-    """Whether it holds long numbers that follow one another, as customers' do."""
-    if column.is_label or not column.may_be_code or len(column.values) <= MOST_LABELS:
-        return False
-    first, last = column.values[[0, -1]]
-    return bool(first >= 10_000 and last - first < 2 * len(column.values))
+    """Whether it holds many long numbers that follow one another."""
+    count = len(column.values)
+    return count > MOST_LABELS and is_long(column) and bool(np.ptp(column.values) < 2 * count)
 
 
 def _renames(column: Feature, unit: Feature) -> bool:
-    """Whether most of a column's labels belong to one group each, as a manager's name does."""
-    return column.is_label and pd.Series(unit.codes).groupby(column.codes).nunique().median() == 1
+    """Whether most of its values belong to one group each, as a manager's name or a card's does."""
+    may_name = column.is_label or (is_long(column) and len(column.values) <= len(unit.values))
+    return may_name and pd.Series(unit.codes).groupby(column.codes).nunique().median() == 1
