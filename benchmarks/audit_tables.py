@@ -81,6 +81,14 @@ def shops(seed: int, numeric: bool) -> pd.DataFrame:
     return table.assign(y=_outcome(signal, numeric, rng)).sample(frac=1, random_state=seed)
 
 
+def panel(seed: int, numeric: bool) -> pd.DataFrame:
+    """30 shops in 40 weeks. Each has a level of its own, and five useless numbers of its own."""
+    rng, (week, shop) = np.random.default_rng(seed), np.divmod(np.arange(30 * 40), 30)
+    table = _normals(rng, 30, 5, "noise").iloc[shop].reset_index(drop=True)
+    table["plain cause"], table["shop"], table["week"] = rng.normal(size=len(table)), shop, week
+    return table.assign(y=_outcome(table["plain cause"] + rng.normal(size=30)[shop], numeric, rng))
+
+
 def counted_days(seed: int, numeric: bool) -> pd.DataFrame:
     """The same, with a count of days in place of the date, under a name that gives no hint."""
     table = drift(seed, numeric)

@@ -130,6 +130,7 @@ def verdicts() -> bool:
             "patients": (audit_tables.patients, {"groups": "patient_id"}),
             "drift": (audit_tables.drift, {"time": "date"}),
             "strong drift": (audit_tables.strong_drift, {"time": "date"}),
+            "panel": (audit_tables.panel, {"groups": "shop", "time": "week"}),
             "faint": (audit_tables.faint, {}),
             "boosted drift": (audit_tables.drift, {"time": "date", "model": boosted}),
         }

@@ -117,7 +117,7 @@ def judged(folds, voters):
     return verdicts.judge(problem, folds, [[0]], voters)[0].iloc[0]
 
 
-def folds_with(lead, count=10, is_new=False, **scores):
+def folds_with(lead, count=10, **scores):
     """Folds whose means are as given, and whose corrected standard errors are all 1."""
     offsets = np.arange(count) - (count - 1) / 2
     offsets /= offsets.std(ddof=1) * np.sqrt(1 / count + 1 / (count - 1))
@@ -125,7 +125,7 @@ def folds_with(lead, count=10, is_new=False, **scores):
     return [
         measure.Fold(
             *rows,
-            is_new,
+            np.array([1 / (count - 1)]),
             None,
             None,
             lead + d,
@@ -157,19 +157,17 @@ def test_the_rule(held_out, permutation, conditional, lead, verdict, adds):
     assert row["permutation_se"] == pytest.approx(1)
 
 
-def test_periods_of_new_rows_have_the_plain_standard_error():
-    folds = folds_with(9, is_new=True, permutation=3, conditional=3)
-    plain = stats.sem([fold.scores["permutation"][0] for fold in folds])
-    assert judged(folds, ["permutation"])["permutation_se"] == pytest.approx(plain)
-
-
 @pytest.mark.parametrize(
-    ("options", "is_new"),
-    [({}, False), ({"time": "day"}, True), ({"time": "day", "groups": "shop"}, False)],
+    ("options", "of_rows", "of_shops"),
+    [({}, 1 / 9, 1 / 9), ({"time": "day"}, 0, 0), ({"time": "day", "groups": "shop"}, 0, 1 / 2)],
 )
-def test_only_periods_without_groups_are_new(few_trees, options, is_new):
-    table = simulated().assign(day=lambda t: t.index, shop=lambda t: t.index % 12)
-    assert {fold.is_new for fold in audit(table, "y", **options)._trial.folds} == {is_new}
+def test_an_error_allows_for_what_the_folds_share(few_trees, options, of_rows, of_shops):
+    table = simulated(1200).assign(day=lambda t: t.index // 12, shop=lambda t: t.index % 12)
+    table["area"] = table["shop"] * 7 % 12
+    report = audit(table, "y", ["signal", "area"], same_groups=True, **options)
+    runs = [fold.scores["permutation"] for fold in report._trial.folds]
+    plain, found = stats.sem(runs), report.table.loc[["signal", "area"], "permutation_se"]
+    assert list(found) == pytest.approx(plain * np.sqrt(1 + 10 * np.r_[of_rows, of_shops]), 0.05)
 
 
 def test_few_folds_raise_the_line():

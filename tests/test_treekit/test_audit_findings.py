@@ -13,6 +13,7 @@ from treekit import audit
 from treekit.auditing import forest
 from treekit.auditing.families import strengths
 from treekit.auditing.findings import SENTENCES
+from treekit.auditing.leaders import describe
 from treekit.auditing.prepare import find_columns, prepare
 
 pytestmark = pytest.mark.filterwarnings("error")
@@ -209,6 +210,40 @@ def test_the_time_that_was_given_is_held_equal():
     report = audited(110 * spend + 4 * ROW + 30 * NOISE, {"time": "day"}, spend=spend, day=ROW)
     found = report.size("spend", 0, 2, holding=[]) / 2
     assert found["low"] < 110 < found["high"] and found["alone"] > 300
+    report = audited(X + NOISE, {"time": "day", "holding": []}, x=X, day=ROW)
+    assert "For 'day', that allows only for the slow trend" in report.summary[1]
+
+
+def test_rows_that_share_a_time_are_compared_within_it():
+    year = ROW // 15
+    x, y = Z[year] + X, 2 * Z[year] + X / 2 + NOISE
+    report = audited(y, {"time": "year", "holding": [], "same_groups": True}, x=x, year=year)
+    fit = sm.OLS(y, np.c_[x, np.eye(40)[year]]).fit()
+    found = report.size("x", -1, 1)
+    assert found["low"] < 2 * fit.params[0] < found["high"] < 1.5
+    assert "alike in 'year'" in report.summary[1] and "slow trend" not in report.summary[1]
+
+
+def test_a_change_that_comes_once_to_each_shop_has_a_size():
+    week, shop = np.divmod(ROW, 30)
+    is_on = week >= 2 + shop * 7 % 24
+    y = 2 * is_on + Z[shop] + week / 5 + NOISE
+    options = {"time": "week", "groups": "shop", "holding": ["shop"]}
+    found = audited(y, options, on=is_on, shop=shop, week=week).size("on", False, True)
+    fit = sm.OLS(y, np.c_[is_on, np.eye(30)[shop], np.eye(20)[week][:, 1:]]).fit()
+    assert found["size"] == pytest.approx(fit.params[0]) and found["low"] < 2 < found["high"]
+
+
+def test_pairs_have_a_size_and_their_gap_is_not_called_chance():
+    pair, is_after = np.divmod(ROW, 2)
+    y = 12 * Z[pair] + is_after + NOISE / 4
+    report = audited(y, {"groups": "pair", "holding": ["pair"]}, after=is_after, pair=pair)
+    gap = (y[1::2] - y[::2]).mean()
+    assert report.size("after", 0, 1)["size"] == pytest.approx(gap)
+    [leader] = describe(
+        pd.DataFrame({"after": is_after}), report._trial.problem, report.families, set()
+    )
+    assert [sentence.kind for sentence in leader.sentences] == ["average", "size"]
 
 
 def test_groups_widen_the_interval_and_are_held_equal_only_if_named():

@@ -188,6 +188,19 @@ def test_a_plain_cause_of_a_class_is_supported_under_strong_drift():
     assert found.count("supported") >= 5
 
 
+def test_a_shops_useless_numbers_are_not_supported_in_later_weeks():
+    found, (week, shop) = [], np.divmod(np.arange(600), 30)
+    for seed in range(20):
+        rng = np.random.default_rng(seed)
+        table = pd.DataFrame(rng.normal(size=(30, 5))[shop]).assign(shop=shop, week=week)
+        table["cause"] = rng.normal(size=600)
+        table["y"] = table["cause"] + rng.normal(size=30)[shop] + rng.normal(size=600) / 2
+        verdicts = audit(table, "y", groups="shop", time="week").table["verdict"]
+        assert verdicts["cause"] == "supported"
+        found += list(verdicts.drop("cause"))
+    assert found.count("supported") <= 0.05 * len(found)
+
+
 def test_no_evidence_is_only_for_a_column_that_could_have_been_supported():
     rng, month = np.random.default_rng(0), np.arange(1000) // 100
     table = pd.DataFrame({"month": month, "rate": month * 7 % 10, "noise": rng.normal(size=1000)})

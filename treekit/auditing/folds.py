@@ -3,6 +3,7 @@
 import warnings
 
 import numpy as np
+import pandas as pd
 from sklearn.model_selection import GroupKFold, KFold, StratifiedGroupKFold, StratifiedKFold
 
 from treekit.auditing.prepare import Problem
@@ -15,7 +16,7 @@ Partition = tuple[np.ndarray, np.ndarray]  # training rows, held-out rows
 
 def partitions(problem: Problem, seed: int) -> list[Partition]:
     if problem.times is not None:
-        return _forwards(problem, problem.times)
+        return _forwards(problem, problem.times, np.random.default_rng(seed))
     y, groups, has_classes = problem.y, problem.groups, bool(problem.classes)
     count = min(FOLDS, np.bincount(y).max()) if has_classes else min(FOLDS, len(y) // 2)
     if groups is None:
@@ -30,7 +31,24 @@ def partitions(problem: Problem, seed: int) -> list[Partition]:
         return [(training, held) for training, held in folds if len(held)]
 
 
-def _forwards(problem: Problem, times: np.ndarray) -> list[Partition]:
+def overlap(problem: Problem, part: Partition) -> np.ndarray:
+    """For each feature, what to add to 1/k in the variance of its mean score over k folds.
+
+    Folds that are fitted to each other's rows agree more than fresh tables would. The ratio of
+    held-out to training rows allows for that (Nadeau and Bengio, Machine Learning 52:239).
+
+    Periods need nothing: whatever the earlier ones showed, a useless column's score in the next
+    one averages zero. But groups come again. So their ratio counts, as far as a column is theirs.
+    """
+    (training, held), groups = part, problem.groups
+    if problem.times is None or groups is None:
+        return np.full(len(problem.features), len(held) / len(training) * (problem.times is None))
+    ranks = pd.DataFrame(problem.X).rank().fillna(0)
+    theirs = ranks.groupby(groups).transform("mean").var() / ranks.var()
+    return np.asarray(theirs * len(np.unique(groups[held])) / len(np.unique(groups[training])))
+
+
+def _forwards(problem: Problem, times: np.ndarray, rng: np.random.Generator) -> list[Partition]:
     """Periods, each judged after fitting to all earlier rows. `times` is in order."""
     count, name = len(times), problem.columns.time
     wanted = np.linspace(FIRST_PART * count, count, FOLDS, endpoint=False).astype(int)
@@ -42,9 +60,9 @@ def _forwards(problem: Problem, times: np.ndarray) -> list[Partition]:
     if (groups := problem.groups) is not None:
         apart = _apart(parts, groups)
         if sum(len(early) for early, _ in apart) < starts.sum() / 2:
-            # The groups recur, as shops do each week. So a third of them take each turn.
-            turns = enumerate(parts)
-            apart = _apart([(a, b[groups[b] % 3 == n % 3]) for n, (a, b) in turns], groups)
+            # The groups recur, as shops do each week. So each period draws a third of them.
+            thirds = [b[rng.permutation(groups.max() + 1)[groups[b]] % 3 == 0] for _, b in parts]
+            apart = _apart([(a, b) for (a, _), b in zip(parts, thirds, strict=True)], groups)
         parts = apart
     parts = [(early, held) for early, held in parts if len(np.unique(problem.y[early])) > 1]
     if len(parts) < 3:

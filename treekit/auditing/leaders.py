@@ -11,7 +11,7 @@ from treekit.auditing.counts import Count, count, differ
 from treekit.auditing.features import Feature, encode
 from treekit.auditing.findings import Finding, to_place
 from treekit.auditing.prepare import Problem
-from treekit.auditing.sizes import NoSize, held_for, size
+from treekit.auditing.sizes import NoSize, held_for, holds_each_time, size
 from treekit.auditing.verdicts import SUPPORTED, UNCLEAR
 from treekit.figures.digits import decimals_for
 
@@ -55,8 +55,10 @@ def describe(
         first, *remarks = found.sentences if found else [Finding("no_count", column=name)]
         sentences, held = [first], [] if holding is None else held_for(problem, name, holding)
         if found and held:
-            sentences.append(_size(problem, found, held))
-        if name not in families.index and sentences[-1].kind not in SIZES:
+            sentences += _size(problem, found, held)
+        if any(sentence.kind in SIZES for sentence in sentences):  # it has an interval of its own
+            remarks = [remark for remark in remarks if remark.kind != "small_gap"]
+        elif name not in families.index:
             continue
         others = [n for n in leading_names if n not in (name, *relatives, *held)]
         if found and (unlike := [other for other in others if differ(found, bands[other])]):
@@ -68,18 +70,21 @@ def describe(
     return leaders
 
 
-def _size(problem: Problem, found: Count, held: list[Any]) -> Finding:
+def _size(problem: Problem, found: Count, held: list[Any]) -> list[Finding]:
     """The gap between the same two sets of rows that were counted, with `held` held equal."""
     codes = pd.Series(found.bands.codes, problem.counted.index)[problem.rows].to_numpy(float)
     banded = Feature(found.column, codes, pd.RangeIndex(len(found.bands.words)), True, False)
     try:
         gap = size(problem, banded, np.array(found.pair[::-1], float), held, found.label)
     except NoSize as refusal:
-        return Finding("no_size", reason=refusal.args[0])
+        return [refusal.args[0]]
     kind = "size" if gap["low"] > 0 else "size_reversed" if gap["high"] < 0 else "size_unclear"
     gap *= (1 if found.label is None else 100) * (-1 if kind == "size_reversed" else 1)
     finest = np.ptp(found.pivot["mean"]) * (1 if found.label is None else 100) / 300
     place = decimals_for(max(np.ptp(gap) / 6, finest), 1, -99)
     low, middle, high = (to_place(value, place) for value in sorted(gap))
     unit = "" if found.label is None else " percentage points"
-    return Finding(kind, held=held, size=middle, low=low, high=high, unit=unit)
+    sentences = [Finding(kind, held=held, size=middle, low=low, high=high, unit=unit)]
+    if problem.columns.time in held and not holds_each_time(problem, banded):
+        sentences.append(Finding("trend_only", time=problem.columns.time))
+    return sentences

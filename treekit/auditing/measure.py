@@ -7,7 +7,7 @@ import numpy as np
 
 from helpers.permutation import shuffle_within
 from treekit.auditing.families import Relations
-from treekit.auditing.folds import Partition
+from treekit.auditing.folds import Partition, overlap
 from treekit.auditing.forest import Change, Fitted
 from treekit.auditing.prepare import Problem
 
@@ -21,7 +21,7 @@ class Fold:
 
     training: np.ndarray
     held: np.ndarray
-    is_new: bool  # whether no earlier fold has met its held-out rows, or their groups
+    overlap: np.ndarray  # for each feature
     predicted: np.ndarray  # for the held-out rows
     evened: np.ndarray  # the same, as if any classes were equally common
     lead: float  # how far the predictions move with the target
@@ -119,5 +119,5 @@ def score_fold(
         weights = np.r_[0, np.sqrt(weights[1:] * weights[:-1])] * (copies != held[0])
     lead = float((said * shown).sum(axis=1) @ weights)
     scores = model.tree_scores(held) | {"permutation": plain, "conditional": conditional}
-    once, is_new = intact[: len(held)], problem.times is not None and problem.groups is None
-    return Fold(training, held, is_new, once, evened(once), round(lead, 12), scores, together)
+    once, shared = intact[: len(held)], overlap(problem, rows)
+    return Fold(training, held, shared, once, evened(once), round(lead, 12), scores, together)

@@ -61,25 +61,25 @@ def size(
         replace(each, is_label=each.is_label or each.name == problem.columns.groups)
         for each in (column, *(problem.read[name] for name in names if name != time))
     ]
-    labels = sum(len(each.values) for each in held if each.is_label)
-    if labels > min(MOST_TERMS, len(problem.y) / 2):
+    if sum(len(each.values) for each in held if each.is_label) > MOST_TERMS:
         raise NoSize(Finding("too_many_terms", **facts))
     column, blocks = held[0], [terms(each, each.numbers) for each in held[1:]]
+    blocks = [np.hstack(blocks)] if blocks else []
     if time in names:
-        clock = replace(problem.read[time], is_label=False)
+        clock = replace(problem.read[time], is_label=holds_each_time(problem, column))
         blocks.append(terms(clock, clock.numbers, TIME_KNOTS))
 
+    # Time is tried alone. With the shop, it would settle any change that comes once and stays.
     near = _near(problem, column, ends)
-    if blocks and _told_apart(np.hstack(blocks), *near):
+    if any(_told_apart(block, *near) for block in blocks):
         raise NoSize(Finding("nothing_in_common", **facts))
     change, margin = _fit(problem, column, ends, blocks, label)
     if np.isnan(change):
         raise NoSize(Finding("nothing_in_common", **facts))
     if np.isnan(margin):
         raise NoSize(Finding("too_few_sets", **facts))
-    if (
-        label is not None
-    ):  # rows that all have one outcome still leave doubt, about 3 in their number
+    # Rows that all have one outcome still leave doubt, about 3 in their number.
+    if label is not None:
         margin = np.hypot(margin, 3 / min(rows.sum() for rows in near))
     found = pd.Series({"size": change, "low": change - margin, "high": change + margin})
     return found if label is None else found.clip(-1, 1)
@@ -89,6 +89,13 @@ def held_for(problem: Problem, name: Any, holding: list[Any]) -> list[Any]:
     """What a size of this column holds equal: what the caller named, and their time."""
     named = dict.fromkeys([*holding, problem.columns.time])
     return [other for other in named if other is not None and other != name]
+
+
+def holds_each_time(problem: Problem, column: Feature) -> bool:
+    """Whether rows of the very same time can be compared. If not, only the trend is held equal."""
+    values = pd.Series(column.codes).groupby(np.asarray(problem.times)).nunique(dropna=False)
+    is_shared = len(values) <= min(MOST_TERMS, len(problem.y) / FEW_ROWS)
+    return bool(is_shared and (values > 1).mean() > 0.5)
 
 
 def _near(problem: Problem, column: Feature, ends: np.ndarray) -> list[np.ndarray]:

@@ -22,17 +22,9 @@ SLOW = 0.5  # of a column's variety, which a shuffle within periods must reach
 MEASURES = "impurity", "held_out", "permutation", "conditional"
 
 
-def mean_and_error(runs: Any, folds: Sequence[Fold]) -> tuple[Any, Any]:
-    """The mean of a score for each fold, and its standard error.
-
-    Folds that are fitted to each other's rows agree more than fresh tables would. `overlap` allows
-    for that (Nadeau and Bengio, Machine Learning 52:239). Periods of new rows need no allowance:
-    whatever the earlier ones showed, a useless column's score in the next one averages zero.
-    """
-    held = sum(len(fold.held) for fold in folds if not fold.is_new)
-    overlap = held / sum(len(fold.training) for fold in folds)
-    spread = np.std(runs, axis=0, ddof=1)
-    return np.mean(runs, axis=0), spread * np.sqrt(1 / len(folds) + overlap)
+def mean_and_error(runs: Any, overlap: Any) -> tuple[Any, Any]:
+    """The mean of `runs`, which has a row for each fold, and its standard error."""
+    return np.mean(runs, axis=0), np.std(runs, axis=0, ddof=1) * np.sqrt(1 / len(runs) + overlap)
 
 
 def lines(folds: Sequence[Fold]) -> tuple[float, float]:
@@ -42,14 +34,15 @@ def lines(folds: Sequence[Fold]) -> tuple[float, float]:
 
 
 def beats_guess(folds: Sequence[Fold]) -> bool:
-    lead, error = mean_and_error([fold.lead for fold in folds], folds)
+    overlap = np.mean([fold.overlap.min() for fold in folds])
+    lead, error = mean_and_error([fold.lead for fold in folds], overlap)
     return bool(lead > lines(folds)[1] * error)
 
 
-def levels(measures: list[Any], folds: Sequence[Fold]) -> np.ndarray:
+def levels(measures: list[Any], folds: Sequence[Fold], overlap: np.ndarray) -> np.ndarray:
     """Positions in VERDICTS. Each of `measures`, a shuffle first, has a row for each fold."""
     strong, weak = lines(folds)
-    means, errors = mean_and_error(np.stack(measures, axis=-1), folds)
+    means, errors = mean_and_error(np.stack(measures, axis=-1), overlap[:, np.newaxis])
     ratios = means / np.maximum(errors, 1e-9 * np.abs(means) + 1e-300)
     is_clear = (ratios > 0).all(axis=1) & (ratios[:, 0] > weak) & (ratios.mean(axis=1) > strong)
     return np.select([is_clear & beats_guess(folds), (ratios > weak).any(axis=1)], [0, 1], 2)
@@ -64,12 +57,14 @@ def judge(
         for measure in MEASURES
         if all(measure in fold.scores for fold in folds)
     }
+    overlap = np.mean([fold.overlap for fold in folds], axis=0)
+    widest = np.array([overlap[family].max() for family in families])
     table, joint = pd.DataFrame(), {"permutation": np.array([fold.together for fold in folds])}
     for measure, scores in runs.items():
-        table[measure], table[f"{measure}_se"] = mean_and_error(scores, folds)
+        table[measure], table[f"{measure}_se"] = mean_and_error(scores, overlap)
     if "held_out" in voters:  # the scores of splits add up
         joint["held_out"] = np.column_stack([runs["held_out"][:, f].sum(axis=1) for f in families])
-    shared = levels([*joint.values()], folds)
+    shared = levels([*joint.values()], folds, widest)
 
     slow = too_slow(problem, folds)
     is_hard = np.array([f.name in slow or _is_rare(f.codes) for f in problem.features])
@@ -77,14 +72,15 @@ def judge(
 
     verdict = np.zeros(len(table), dtype=int)
     verdict[np.concatenate(families)] = np.repeat(shared, [*map(len, families)])
-    adds = np.maximum(verdict, levels([runs["conditional"]], folds))  # to add, it must predict
+    # To add anything, a column must predict.
+    adds = np.maximum(verdict, levels([runs["conditional"]], folds, overlap))
     adds[(adds == 2) & is_hard] = 3
     table["adds"], table["verdict"] = np.take(VERDICTS, adds), np.take(VERDICTS, verdict)
 
     # A family's leader is the member that the model leans on most, unless that is an ID.
     keys = [(f.looks_like_id, -table["permutation"][n]) for n, f in enumerate(problem.features)]
     members = [problem.names(sorted(family, key=keys.__getitem__)) for family in families]
-    mean, error = mean_and_error(joint["permutation"], folds)
+    mean, error = mean_and_error(joint["permutation"], widest)
     ranking = pd.DataFrame(
         {"importance": mean, "importance_se": error, "verdict": np.take(VERDICTS, shared)}
     )
