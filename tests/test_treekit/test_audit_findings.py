@@ -34,8 +34,8 @@ def audited(y, options=None, **columns):
 
 def rows_where(column, words):
     """The rows that a finding's words describe, as a reader would filter them."""
-    if words in ("empty", "filled in"):
-        return column.isna() == (words == "empty")
+    if words in ("blank", "filled in"):
+        return column.isna() == (words == "blank")
     read = pd.Timestamp if column.dtype.kind == "M" else lambda text: eval(text.replace(",", ""))
     if found := re.fullmatch(r"(?:from (.*) to )?(?:under|before) (.*)", words):
         return (column < read(found[2])) & (column >= read(found[1]) if found[1] else True)
@@ -83,6 +83,7 @@ def test_copies_are_one_finding_and_outrank_a_column_that_beats_each():
     assert report.table["permutation"].idxmax() == "z"
     assert f"rows where {families.index[0]!r} is" in report.summary[1]
     assert "is ranked together with" in report.summary[1]
+    assert "can stand for several" in report.summary[0]
 
 
 @pytest.mark.parametrize("drop_first", [False, True])
@@ -105,7 +106,7 @@ def test_one_hot_columns_are_one_family(drop_first):
         (ROW * 7 % 5, ROW * 7 % 5, "is 4, against"),
         (np.where(X > 1, X.round(1), 0), X > 1, "where it is 0"),
         (np.where(ROW % 20, 999, ROW // 20), ROW % 20 > 0, "is 999"),
-        (np.where(ROW % 3, 1, np.nan), ROW % 3 == 0, "where 'x' is empty"),
+        (np.where(ROW % 3, 1, np.nan), ROW % 3 == 0, "where 'x' is blank"),
         (TOWNS, 5 * (TOWNS == "Wick"), "is 'Wick', against"),
         (pd.Timestamp("2020") + pd.to_timedelta((300 * X).round(), "D"), X, "or later"),
     ],
@@ -304,7 +305,7 @@ def test_there_are_at_most_five_findings_and_a_question_about_them():
     table["y"] = table @ np.linspace(2, 1, 7) + np.random.default_rng(2).normal(size=1000)
     report = audit(table, "y")
     assert [text.split("'")[3] for text in report.summary[1:-1]] == list(report.families.index[:5])
-    assert "Also of use" in report.summary[0] and "known at the moment" in report.summary[-1]
+    assert "Weaker predictors" in report.summary[0] and "known at the moment" in report.summary[-1]
 
 
 def test_a_size_that_cannot_be_given():
@@ -346,3 +347,10 @@ def test_the_opening_has_the_whole_tables_figure_and_the_caution_about_causes():
     assert "no proof of what causes 'y'" in opening
     amount = 500 + 40 * X + 30 * NOISE
     assert f"'y' averages {amount.mean():.0f} in the 600 rows" in audited(amount, x=X).summary[0]
+
+
+def test_a_range_has_round_ends_beside_a_common_value():
+    x = np.where(ROW % 3 == 0, 0.25, (X / 10 + 0.25).round(3).astype("float32"))
+    [leader] = audited(10 * x + NOISE, x=x)._story.leaders
+    words = list(map(str, leader.count.pivot["words"]))
+    assert "is 0.25" in words and not re.search(r"\d{5}", " ".join(words))

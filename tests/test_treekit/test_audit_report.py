@@ -77,6 +77,12 @@ def test_the_page_shows_nobodys_number(tmp_path, count, digits, options):
     assert not set(re.findall(r"\d+", page)) & set(map(str, numbers))
 
 
+def test_long_numbers_are_rounded_even_beside_an_infinite_one(tmp_path):
+    table = staff()[["hours", "y"]].assign(pay=np.r_[np.inf, np.repeat([12_345, 67_891], 300)[1:]])
+    page = saved(audit(table, "y", same_period=True), tmp_path)
+    assert ">about 12,300; 67,900; inf<" in page
+
+
 def test_a_warning_quotes_cells_only_to_whoever_ran_the_audit(tmp_path):
     table = (
         staff()[["hours", "y"]]

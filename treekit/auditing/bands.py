@@ -56,18 +56,18 @@ def bands_of(column: Feature, is_private: bool) -> Bands:
 def _cuts(values: pd.Index, counts: np.ndarray, least: int) -> list[Any]:
     """Where each range but the first begins. `counts` has the number of rows at each value."""
     below, total = np.r_[0, counts.cumsum()], counts.sum()
-    wanted = list(values)
+    spans = [*pairwise(range(len(values)))]  # a cut lies between the values at two places
     if len(values) > FEW_VALUES:
         ranges = int(np.clip(total // RANGE_ROWS, 3, MOST_RANGES))
-        wanted = []
+        spans = []
         for step in range(1, ranges):
             near = total * (step + np.array([-0.2, 0.2])) / ranges
             first, last = below.searchsorted(near, "right") - 1
             # A value that fills this whole stretch of rows gets a range to itself.
-            is_tie = first == last
-            wanted += [*values[first : first + 2]] if is_tie else [_round(*values[[first, last]])]
+            around = pairwise(range(max(first - 1, 0), min(first + 2, len(values))))
+            spans += around if first == last else [(first, last)]
     cuts, taken = [], 0
-    for cut in wanted:
+    for cut in (_round(values[low], values[high]) for low, high in spans):
         if taken + least <= (rows := below[np.sum(values < cut)]) <= total - least:
             cuts.append(cut)
             taken = rows

@@ -17,13 +17,13 @@ from treekit._files import write_whole
 from treekit._names import find_name
 from treekit.auditing import verdicts
 from treekit.auditing.features import Feature
-from treekit.auditing.findings import Finding, Voice, shown, to_place, with_error
+from treekit.auditing.findings import Finding, Voice, shown, with_error
 from treekit.auditing.prepare import columns_named
 from treekit.auditing.privacy import is_long
 from treekit.auditing.sizes import size_between
 from treekit.auditing.story import Story
 from treekit.auditing.trial import Trial
-from treekit.figures.digits import decimals_for, side_by_side
+from treekit.figures.digits import side_by_side
 from treekit.figures.style import printable
 from treekit.tables import Option, Refusal, Spelling
 
@@ -141,7 +141,7 @@ def _lowest_median_highest(column: Feature) -> str:
     values = pd.Series(column.values.take(column.codes[~np.isnan(column.codes)].astype(int)))
     three = [values.min(), values.median(), values.max()]
     if is_long(column):
-        return "about " + "; ".join(to_place(each, decimals_for(each, 3, -99)) for each in three)
+        return "about " + "; ".join(shown(float(f"{each:.3g}")) for each in three)
     return "; ".join(map(shown, three))
 
 

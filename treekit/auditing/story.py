@@ -64,6 +64,8 @@ def story_of(
     answer = [
         Finding(kind if names or not pending else "not_yet", target=problem.target, columns=names)
     ]
+    if any(settled.families["members"][name][1:] for name in sure):
+        answer.append(Finding("stand_for"))
     if rest := [name for name in sure if name not in names]:
         answer.append(Finding("lesser", columns=rest))
     if pending:
