@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from sklearn import config_context
 from sklearn.model_selection import RepeatedStratifiedKFold
 from sklearn.tree import DecisionTreeClassifier
 
@@ -57,10 +58,16 @@ def explore_depth(X: Any, y: Any, *, random_state: int = 0) -> Explorer:
 def _every_depth(
     X: np.ndarray, y: np.ndarray, partitions: list[Any], seed: int
 ) -> list[dict[str, Any]]:
-    """The results at depth 1, 2, and so on. The last are those of a tree without a limit."""
+    """The results at depth 1, 2, and so on. The last are those of a tree without a limit.
+
+    Checking the same table for each of a thousand small trees takes longer than growing them.
+    """
+    has_gaps = bool(np.isnan(X).any())  # a tree finds the gaps only while it checks its input
 
     def grow(depth: int | None, rows: Any = slice(None)) -> Any:
-        return DecisionTreeClassifier(max_depth=depth, random_state=seed).fit(X[rows], y[rows])
+        tree = DecisionTreeClassifier(max_depth=depth, random_state=seed)
+        with config_context(skip_parameter_validation=True):
+            return tree.fit(X[rows], y[rows], check_input=has_gaps)
 
     deepest = grow(None).get_depth()
     require_at_most(deepest, MOST_LEVELS, "levels of splits", "Pass a sample of the rows.")
@@ -68,7 +75,9 @@ def _every_depth(
     for depth in [*range(1, deepest), None]:
         tree = grow(depth)
         used = tree.tree_.feature[tree.tree_.feature >= 0]
-        held_out = [np.mean(grow(depth, a).predict(X[b]) == y[b]) for a, b in partitions]
+        held_out = [
+            np.mean(grow(depth, a).predict(X[b], check_input=False) == y[b]) for a, b in partitions
+        ]
         results.append(
             {
                 "shares": [round(share, 3) + 0.0 for share in importance(tree)],
