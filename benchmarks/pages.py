@@ -54,14 +54,13 @@ def _cpu_of_children() -> float:
 
 
 def notebooks() -> bool:
-    paths = sorted(installed_book().glob("notebooks/*.ipynb"))
+    """Each notebook takes turns with the baseline, since a machine's speed wanders over minutes."""
+    met = []
     with TemporaryDirectory() as scratch:
         imports = Path(scratch, "imports.ipynb")
         nbformat.write(new_notebook(cells=[new_code_cell(IMPORTS)]), imports)
-        seconds = medians({path.stem: partial(run_notebook, path) for path in [imports, *paths]})
-    baseline = seconds.pop("imports")
-    met = [
-        judge(f"{name} / imports", taken, baseline, 4 if name < "06" else 15)
-        for name, taken in seconds.items()
-    ]
+        for path in sorted(installed_book().glob("notebooks/*.ipynb")):
+            seconds = medians({each.stem: partial(run_notebook, each) for each in (path, imports)})
+            name, target = path.stem, 4 if path.stem < "06" else 15
+            met.append(judge(f"{name} / imports", seconds[name], seconds["imports"], target))
     return all(met)
