@@ -60,7 +60,7 @@ def _every_depth(
 ) -> list[dict[str, Any]]:
     """The results at depth 1, 2, and so on. The last are those of a tree without a limit.
 
-    Checking the same table for each of a thousand small trees takes longer than growing them.
+    To save time, the same table and settings are not checked again for each small tree.
     """
     has_gaps = bool(np.isnan(X).any())  # a tree finds the gaps only while it checks its input
 
